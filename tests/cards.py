@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from seatwise.capture.kinds import make_camera
-from seatwise.config.seats import SeatConfig
+from seatwise.config.seats import CameraConfig, SeatConfig
 from tests.harness import until
 
 CORNER = (200, 60, 30)
@@ -36,7 +36,8 @@ def is_sound(picture, scene=0):
 
 @contextmanager
 def camera_on(source, cue=lambda _: None, **keys):
-    camera = make_camera(SeatConfig.model_validate({"id": 1, "source": str(source)} | keys), cue)
+    seat = SeatConfig.model_validate({"id": 1, "source": str(source)} | keys)
+    camera = make_camera(CameraConfig((seat,)), cue)
     camera.start()
     try:
         yield camera

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 
 from seatwise.vision.engine import load_engine
-from seatwise.vision.models import MODELS
+from seatwise.vision.models import MINIFASNET, MODELS
 
 ROOT = Path(__file__).parent.parent
 
@@ -25,6 +25,12 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _face_memory(tmp_path_factory):
+    """Keeps the daemons' face memories out of the machine's shared memory."""
+    os.environ["RUNTIME_DIRECTORY"] = str(tmp_path_factory.mktemp("runtime"))
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real faces and video."""
@@ -39,6 +45,17 @@ def models():
     folder = Path(os.environ.get("SEATWISE_MODELS", ""))
     if not all((folder / model.file).is_file() for model in MODELS):
         pytest.skip("SEATWISE_MODELS does not hold the models; `make test` fetches them")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def all_models(models, data, tmp_path_factory):
+    """A folder that has MiniFASNetV2 too, which would take the cut-outs of scenes for prints."""
+    source, folder = data.parent / "models" / MINIFASNET.file, tmp_path_factory.mktemp("models")
+    if not source.is_file():
+        pytest.skip(f"there is no {source}")
+    for path in (source, *models.iterdir()):
+        (folder / path.name).symlink_to(path.resolve())
     return folder
 
 

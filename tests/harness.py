@@ -42,9 +42,12 @@ def name_in(seat):
 class Site:
     """A folder with a configuration, in which commands and the daemon run."""
 
-    def __init__(self, folder, sources=(), engine="neural", extra="", command=None):
-        """Seats are numbered from 1. `extra` is TOML that starts with a section."""
-        self.folder, self.engine = folder, engine
+    def __init__(self, folder, sources=(), engine="neural", extra="", command=None, stills=True):
+        """Seats are numbered from 1. `extra` is TOML that starts with a section.
+
+        Most simulated cameras show `stills`, for which the picture check must be off.
+        """
+        self.folder, self.engine, self.stills = folder, engine, stills
         self.command = command or [sys.executable, "-m", "seatwise"]
         self.port, self.events_port = free_port(), free_port()
         self.url = f"http://127.0.0.1:{self.port}"
@@ -60,7 +63,8 @@ class Site:
         """A source is an address, or a dict of a seat's keys."""
         text = (
             f'engine = "{self.engine}"\nhttp.listen = "127.0.0.1:{self.port}"\n'
-            f'events.listen = "tcp://127.0.0.1:{self.events_port}"\n{extra}\n'
+            f'events.listen = "tcp://127.0.0.1:{self.events_port}"\n'
+            f"{'recognition.picture_check = false' * self.stills}\n{extra}\n"
         )
         for number, source in enumerate(sources, 1):
             keys = {"id": number} | (

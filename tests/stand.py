@@ -1,6 +1,7 @@
 """The real daemon and the simulator in this process, with looks that a test dictates."""
 
 import asyncio
+import itertools
 import threading
 from collections import Counter, defaultdict, deque
 from contextlib import AsyncExitStack, closing
@@ -14,7 +15,7 @@ from seatwise.config.file import Config
 from seatwise.control.simulator.serve import hall_in_session, simulating
 from seatwise.daemon.serve import started
 from seatwise.demo.photos import subjects
-from seatwise.domain.looks import CameraHealth, Observation, Seen, Verdict
+from seatwise.domain.looks import CameraHealth, SeatLook
 from seatwise.domain.people import Person
 from seatwise.domain.seats import Moment
 from seatwise.enrolment.samples import samples_of
@@ -24,9 +25,11 @@ from seatwise.storage.gallery import Gallery
 from seatwise.storage.tokens import load_tokens
 from seatwise.vision.engine import load_engine
 from tests.harness import free_port, until
+from tests.looks import hidden, known_face, observation
 
 A, B, C = NAMES = ("Person A", "Person B", "Person C")
 STRANGER = "a stranger"
+_face_ids = itertools.count(10**9)
 
 
 class Background:
@@ -86,6 +89,7 @@ class Stand(Background):
         self._settings = settings | {
             "data_dir": self.data_dir,
             "engine": "classic",
+            "recognition": {"picture_check": False},
             "http": {"listen": self.url.removeprefix("http://")} | settings.get("http", {}),
             "events": {"listen": f"127.0.0.1:{free_port()}"},
             "room": {"vacant_s": 0} | settings.get("room", {}),
@@ -115,21 +119,28 @@ class Stand(Background):
         """One telling look: a person's name, `STRANGER`, or None for an empty seat."""
         self.do(self.show_now, seat, name)
 
-    def show_now(self, seat, name):
+    def show_now(self, seat, name, **fields):
+        """`fields` are of the `FaceEvidence`."""
         person = self.people.get(name)
         sitter = self.venue.room.seats[seat].sitter
-        new = sitter is not None and sitter.person_id != (person and person.id)
-        verdict = name and Verdict(person and person.id, 0.99, 9.0, True, True, False, new)
-        self._look(seat, CameraHealth.OK, Seen.FACE if name else Seen.VACANT, verdict)
+        stays = sitter and sitter.face.person_id == (person and person.id)
+        face_id = sitter.face.id if stays else next(_face_ids)
 
-    def look(self, seat, seen, verdict=None):
-        camera = CameraHealth.LOST if seen is Seen.UNUSABLE else CameraHealth.OK
-        self.do(self._look, seat, camera, seen, verdict)
+        def faces(now_s):
+            return [known_face(seat, face_id, person and person.id, now_s, **fields)] * bool(name)
+
+        self._look(observation(seat), faces)
+
+    def hide(self, seat):
+        self.do(self._look, hidden(seat))
+
+    def lose(self, seat):
+        self.do(self._look, observation(seat, CameraHealth.LOST))
 
     def assign(self, seat, name, operator="first operator"):
         def assign():
             with self.venue.changing() as room:
-                room.assign(seat, self.people[name].id, operator)
+                room.assign(seat, self.people[name].id, operator, Moment.now())
 
         self.do(assign)
 
@@ -143,12 +154,17 @@ class Stand(Background):
         body = {"speakers": speakers, "requests": requests}
         return self.http.put("/api/v1/microphones", json=body).raise_for_status().json()
 
-    def _look(self, seat, camera, seen, verdict):
-        observation = Observation(seat, 0, "", camera, seen)
+    def _look(self, look, faces=lambda now_s: ()):
+        """A face has been at rest for a second already."""
+        now = Moment.now()
         with self.venue.changing() as room:
-            room.observe(observation, verdict, Moment.now())
+            seat = room.seats[look.seats[0].seat]
+            for face in faces(now.steady_s):
+                place = {face.id: (face.track, face.places[seat.id])}
+                seat.layout.note_faces(place, now.steady_s - 1)
+            room.observe(look, faces(now.steady_s), now)
         for observer in self.venue.observers:
-            observer(observation, None)
+            observer(SeatLook(seat.id, seat.seen, look), None)
 
 
 class Simulator(Background):

@@ -9,16 +9,18 @@ from itertools import permutations
 from models.faces import engine_for
 from models.split import People
 from seatwise.config.file import Config
-from seatwise.config.seating import WindowConfig
-from seatwise.daemon.replay import replay
+from seatwise.domain.looks import BodyMatch
 from seatwise.domain.people import Vector, Vectors
 from seatwise.domain.picture import ArrayPicture, Box, Image, Picture
+from seatwise.domain.seats import Moment
 from seatwise.evaluation.material import Clip, read_material
 from seatwise.evaluation.trials import NO_FACE, Played, classifier_of, play
-from seatwise.recognition.classifiers import load_likeness
-from seatwise.recognition.sitting import Look, Sitting
+from seatwise.live.replay import SEAT, START, replay
+from seatwise.live.seating import Seating
 from seatwise.vision.engine import Engine
 from seatwise.vision.faces import choose
+from seatwise.vision.observer import LookTools
+from tests.looks import observation, seen_face
 
 Disturbance = Callable[[Image, Box], Image]
 Timed = tuple[float, Picture]
@@ -34,6 +36,11 @@ class Room:
     config: Config
     others: Mapping[str, Sequence[Vector]]
     """Enrolled, and in no clip."""
+
+    @cached_property
+    def tools(self) -> LookTools:
+        config = self.config
+        return LookTools.load(self.engine, config.engine, config.recognition, config.window.spacing)
 
     @property
     def step_s(self) -> float:
@@ -69,7 +76,7 @@ def play_sitters(
         }
         for name, version in versions.items():
             played[name].append(
-                play(version, room.engine, classifier, room.config, person=label, enrolled=True)
+                play(version, room.tools, classifier, room.config, person=label, enrolled=True)
             )
     return played
 
@@ -77,7 +84,7 @@ def play_sitters(
 def play_strangers(room: Room, people: People) -> list[Played]:
     classifier = room.classifier({})
     return [
-        play(pictures, room.engine, classifier, room.config, person=label, enrolled=False)
+        play(pictures, room.tools, classifier, room.config, person=label, enrolled=False)
         for label, files in people.items()
         for pictures in (Clip(file).pictures(room.step_s) for file in files)
     ]
@@ -95,7 +102,7 @@ def play_swaps(room: Room, people: People) -> list[float | None]:
         first = [timed for timed in framed[sitter] if timed[0] < SWAP_S]
         then = [(SWAP_S + at, picture) for at, picture in framed[stranger]]
         classifier = room.classifier({sitter: samples[sitter]})
-        records = list(replay(first + then, room.engine, classifier, room.config))
+        records = list(replay(first + then, room.tools, classifier, room.config))
         if records[len(first) - 1][1].person_id == sitter:
             gone = (at - SWAP_S for at, record in records[len(first) :] if not record.person_id)
             delays.append(next(gone, None))
@@ -103,13 +110,22 @@ def play_swaps(room: Room, people: People) -> list[float | None]:
 
 
 def unnamed_swaps_noticed(features: str, people: Sequence[Vectors]) -> list[bool]:
-    """For each pair, one whom only an operator could name is replaced by the other, on photos."""
-    likeness, noticed = load_likeness(engine_for(features).fingerprint), []
+    """For each pair, one whom only an operator could name is replaced by the other, on photos.
+
+    Both wear the same clothes. Gives whether the name had gone 3 s later.
+    """
+    config = Config(recognition={"picture_check": False}).model_copy(update={"seats": (SEAT,)})
+    noticed = []
     for first, second in permutations(people, 2):
-        sitting = Sitting(likeness, WindowConfig(), threshold=0.9)
-        shown = [first[0]] * 6 + [*second[:3]] * 4
-        verdicts = [sitting.add(Look(NO_FACE, one, 1.0, at / 4)) for at, one in enumerate(shown)]
-        noticed.append(any(verdict.new_sitter for verdict in verdicts))
+        seating = Seating(config, engine_for(features).fingerprint, Moment(0, START))
+        for step, vector in enumerate([first[0]] * 6 + [*second[:3]] * 4):
+            now = Moment(step / 4, START)
+            if step == 6:
+                seating.assign(SEAT.id, "guest", "operator", now)
+            seen = observation(SEAT.id, faces=[seen_face(SEAT.id, vector)], body=BodyMatch.CLEAR)
+            seating.observe(seen, {SEAT.id: NO_FACE}, now)
+        seating.room.settle(now)
+        noticed.append(seating.room.seats[SEAT.id].record.person_id is None)
     return noticed
 
 

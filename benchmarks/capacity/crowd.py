@@ -70,12 +70,12 @@ def peak_memory_mb(pid):
 
 
 def scaling():
-    with enrolled(footage.studio_enrolment()) as site:
+    with enrolled(footage.studio_enrolment(), stills=True) as site:
         return [crowd(site, seats, 16) for seats in STEPS]
 
 
 def endurance():
-    with enrolled(footage.studio_enrolment()) as site:
+    with enrolled(footage.studio_enrolment(), stills=True) as site:
         return crowd(site, 64, 600)
 
 

@@ -41,9 +41,12 @@ def streams(files):
 
 
 @contextmanager
-def enrolled(photos, engine="neural"):
-    """A site with these people, not started yet."""
-    with tempfile.TemporaryDirectory() as folder, Site(Path(folder), engine=engine) as site:
+def enrolled(photos, engine="neural", stills=False):
+    """A site with these people, not started yet. For `stills`, its picture check is off."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Site(Path(folder), engine=engine, stills=stills) as site,
+    ):
         if photos:
             result = site.run("enroll", photos)
             assert result.returncode in (0, 1), result.stderr

@@ -25,6 +25,7 @@ from seatwise.live.tasks import running
 from seatwise.storage.database import Database
 from seatwise.storage.gallery import Gallery
 from seatwise.vision.engine import load_engine
+from seatwise.vision.sface import SFace
 from tests.broker import Cluster
 from tests.harness import name_in
 
@@ -45,7 +46,7 @@ def fill_gallery(site, recorded):
         f"drawn {index}": (one / np.linalg.norm(one)).astype(np.float32)
         for index, one in enumerate(drawn)
     }
-    fingerprint = recorded[0].observation.fingerprint
+    fingerprint = SFace.fingerprint
     with closing(Database(load_config(site.config).data_dir)) as database, database.writing():
         gallery = Gallery(database)
         for name, vector in people.items():
@@ -70,7 +71,7 @@ def holding(seats=2000, seconds=30, verify_s=5):
         gc.disable()  # a pause of this process would be booked to the central node
         try:
             with (
-                patch("seatwise.daemon.allotment.Watch", partial(Player, script)),
+                patch("seatwise.daemon.allotment.LookScheduler", partial(Player, script)),
                 patch("seatwise.daemon.worker.load_engine", return_value=engine),
             ):
                 return uvloop.run(measure(cluster, script, seconds))

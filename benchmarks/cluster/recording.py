@@ -1,21 +1,25 @@
-"""Observations of real faces, recorded once, and a stand-in for `Watch` that plays them."""
+"""Observations of real faces, recorded once, and a stand-in for `LookScheduler` that plays them."""
 
 import asyncio
 import pickle
 import random
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from types import SimpleNamespace
 
 import cv2
 
 from benchmarks.capacity import footage
-from seatwise.domain.looks import Attention, CameraHealth, Observation
+from seatwise.config.seats import CameraConfig
+from seatwise.domain.looks import Attention, CameraHealth
 from seatwise.domain.people import Vector
 from seatwise.domain.picture import ArrayPicture
+from seatwise.live.replay import SEAT
 from seatwise.vision.engine import load_engine
-from seatwise.vision.lookout import Lookout
+from seatwise.vision.observer import CameraObserver, LookTools
+from seatwise.vision.seat_view import OUTLINE_EVERY_S
+from tests.looks import observation, seen_face
 
 RECORDED_PEOPLE = 2300
 
@@ -24,29 +28,38 @@ RECORDED_PEOPLE = 2300
 class Take:
     name: str
     enrolled: Vector
-    observation: Observation
+    seen: Vector
     outline: bytes
 
 
 def takes():
     """LFW people. One photo is enrolled; the last is seen at the seat, mirrored."""
 
+    def look_twice(engine, image):
+        """The face's vector, and the outline that comes once the room has seated it."""
+        observer = CameraObserver(LookTools(engine, picture_check=False))
+        observer.set_seats(CameraConfig((SEAT,)), {})
+        faces = observer.look(ArrayPicture(image), 0, {SEAT.id: Attention(1, 0)}).faces
+        if len(faces) != 1 or faces[0].vector is None:
+            return None
+        attention = Attention(1, 0, occupied=True, sitter=faces[0].track)
+        return faces[0].vector, observer.look(ArrayPicture(image), 1, {SEAT.id: attention}).seats[
+            0
+        ].outline
+
     def record(engine):
         for folder in sorted((footage.DATA / "lfw").iterdir()):
             first, last = (cv2.imread(str(pick(folder.iterdir()))) for pick in (min, max))
-            lookouts = [Lookout(0, engine, 0.11) for _ in range(2)]
-            enrolled, seen = (
-                lookout.look(ArrayPicture(image), 0, Attention(1, 0))
-                for lookout, image in zip(lookouts, (first, cv2.flip(last, 1)), strict=True)
-            )
-            if enrolled.vector is not None and seen.vector is not None:
-                yield Take(folder.name, enrolled.vector, seen, lookouts[1].outline())
+            if (enrolled := look_twice(engine, first)) and (
+                seen := look_twice(engine, cv2.flip(last, 1))
+            ):
+                yield Take(folder.name, enrolled[0], *seen)
 
     def make(path):
         path.write_bytes(pickle.dumps(list(islice(record(engine), RECORDED_PEOPLE))))
 
     engine = load_engine("neural")
-    return pickle.loads(footage.cached(f"takes-{engine.fingerprint}.pickle", make).read_bytes())
+    return pickle.loads(footage.cached(f"sitters-{engine.fingerprint}.pickle", make).read_bytes())
 
 
 class Script:
@@ -68,12 +81,12 @@ class Script:
 
 
 class Player:
-    """Looks as often as attention asks, and sends a vector when a lookout would."""
+    """Looks as often as attention asks, and sends a vector when an observer would."""
 
     late_s, full = 0.0, False
 
-    def __init__(self, script, engine, report, *_):
-        self.posts = {}
+    def __init__(self, script, tools, report, *_):
+        self.posts, self._fingerprint = {}, tools.engine.fingerprint
         self._script, self._report = script, report
         self._attention = {}
         self._loop = asyncio.get_running_loop()
@@ -97,8 +110,7 @@ class Player:
 
     def _post(self, seat):
         post = SimpleNamespace(seat=seat, attention=self._attention[seat.id], take=None)
-        post.lookout = SimpleNamespace(outline=lambda: post.take.outline)
-        post.camera, post.verified_at = CameraHealth.OK, 0
+        post.camera, post.verified_at, post.outlined_at = CameraHealth.OK, 0, 0
         post.looked_at = time.monotonic() - self._script.random.random() * 2
         self._plan(post)
         return post
@@ -112,11 +124,17 @@ class Player:
         now, take, vector = time.monotonic(), script.sitters[seat], None
         due = now + attention.look_every_s - post.verified_at >= attention.verify_every_s
         if due or take is not post.take:
-            vector, post.verified_at = take.observation.vector, now
+            vector, post.verified_at = take.seen, now
             if seat not in script.probes and script.random.random() < script.probing:
                 frozen = post.camera is CameraHealth.FROZEN
                 post.camera = CameraHealth.OK if frozen else CameraHealth.FROZEN
                 script.probes[seat] = post.camera, now
         post.take, post.looked_at, script.sent_at[seat] = take, now, now
-        self._report(replace(take.observation, seat=seat, camera=post.camera, vector=vector))
+        outline = None
+        if now - post.outlined_at >= OUTLINE_EVERY_S:
+            outline, post.outlined_at = take.outline, now
+        faces = [seen_face(seat, vector, unchanged=vector is None)]
+        self._report(
+            observation(seat, post.camera, faces, self._fingerprint, usable=True, outline=outline)
+        )
         self._plan(post)

@@ -8,10 +8,11 @@ from unittest.mock import patch
 
 from seatwise.cli import main
 from seatwise.demo.stage import Stage
-from seatwise.domain.looks import CameraHealth, Observation, Seen
+from seatwise.domain.looks import CameraHealth
 from seatwise.domain.picture import to_jpeg
 from seatwise.live.tasks import running
 from tests.cast import NAMES, actor
+from tests.looks import observation, seen_face
 
 STEP_S = 0.05
 """Each step, one seat gets another sitter or none."""
@@ -23,21 +24,23 @@ async def simulated(node):
     vectors = node.gallery.faces(fingerprint).vectors
     previews = [to_jpeg(Stage().draw(actor(name), 0), 75) for name in NAMES]
     seats, sitters, watched = list(node.venue.room.seats), {}, set()
-    node.venue.direct_to(lambda seat, to: (watched.add if to.preview else watched.discard)(seat))
+
+    def attend(seat, attention):
+        (watched.add if attention.preview or attention.look_every_s < 2 else watched.discard)(seat)
+
+    node.venue.direct_to(attend)
 
     def look(seat):
         vector, camera = sitters[seat], CameraHealth.FROZEN if seat % 190 == 0 else CameraHealth.OK
-        seen = Seen.VACANT if vector is None else Seen.FACE
+        faces = [] if vector is None else [seen_face(seat, vector)]
         preview = previews[seat % len(previews)] if seat in watched else None
-        details = {"quality": 1.0, "vector": vector, "preview": preview}
-        node.recogniser.report(Observation(seat, 0, fingerprint, camera, seen, **details))
+        node.recogniser.report(observation(seat, camera, faces, fingerprint, preview=preview))
 
     def change(seat):
         luck = chance.random()
         vector = vectors[chance.randrange(len(vectors))]
         sitters[seat] = None if luck < 0.12 else vector[::-1] if luck < 0.15 else vector
-        for _ in range(6):
-            look(seat)
+        look(seat)
 
     async def play():
         while True:

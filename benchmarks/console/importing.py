@@ -55,7 +55,7 @@ def naming_delays(cameras, subscriber, going_on):
 def measure():
     archive = footage.cached("twelve-megapixels.zip", make_archive)
     results = {"megabytes": archive.stat().st_size // 10**6}
-    with enrolled(None) as site, ExitStack() as stack, ThreadPoolExecutor() as pool:
+    with enrolled(None, stills=True) as site, ExitStack() as stack, ThreadPoolExecutor() as pool:
         site.run("enroll", enrolment_folder(site.folder / "sitters", NAMES[: 2 * SEATS]))
         cameras = [
             (seat + 1, stack.enter_context(SeatCamera(NAMES[seat])), NAMES[seat::SEATS][:2])

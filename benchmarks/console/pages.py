@@ -41,7 +41,7 @@ def measure(screenshots):
             page.wait_for_timeout(700)
             page.screenshot(path=screenshots / f"{size} {name}.png")
 
-    with enrolled(None) as site, sync_playwright() as playwright:
+    with enrolled(None, stills=True) as site, sync_playwright() as playwright:
         site.run("enroll", enrolment_folder(site.folder / "one", NAMES[:1]))
         resize_gallery(site, PEOPLE)
         site.configure([f"tcp://127.0.0.1:{site.port}"] * SEATS, "[room]\nvacant_s = 0")

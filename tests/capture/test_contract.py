@@ -12,7 +12,7 @@ import pytest
 
 from seatwise.capture.ffmpeg import DeviceCamera
 from seatwise.demo.units import Unit
-from seatwise.domain.picture import to_jpeg
+from seatwise.domain.picture import Region, to_jpeg
 from tests.cards import CORNER, camera_on, card, is_sound, next_picture, next_problem, number_on
 from tests.harness import free_port, until
 from tests.rtsp import RATE, Publisher, encode
@@ -52,7 +52,9 @@ def source(request, tmp_path_factory):
             stack.enter_context(pytest.MonkeyPatch.context()).setattr(
                 DeviceCamera,
                 "_open",
-                lambda self: raw_pipe() if "piped" in self.seat.source.address else real_open(self),
+                lambda self: (
+                    raw_pipe() if "piped" in self.config.source.address else real_open(self)
+                ),
             )
             yield {"source": "/dev/video-piped"}
         else:
@@ -75,8 +77,8 @@ def test_pictures_are_sound_in_order_and_fresh_after_a_pause(source):
 
 
 def test_rotation_and_region_apply_and_the_thread_ends(source):
-    with camera_on(**source, rotation=90, region=[0.5, 0, 0.5, 0.5]) as camera:
-        picture = next_picture(camera)
+    with camera_on(**source, rotation=90) as camera:
+        picture = Region(next_picture(camera), (0.5, 0, 0.5, 0.5))
     assert (picture.width, picture.height) == (96, 160)
     assert np.abs(picture.view().image[20, -20] - np.array(CORNER)).max() < 15
     until(lambda: camera._thread not in threading.enumerate())

@@ -16,6 +16,7 @@ import zmq
 from seatwise.capture import camera as camera_module
 from seatwise.capture import ffmpeg
 from seatwise.capture.stills import Stills
+from seatwise.config.seats import CameraConfig, SeatConfig
 from seatwise.demo.units import Unit
 from seatwise.domain.picture import to_jpeg
 from tests.cards import camera_on, card, is_sound, next_picture, next_problem, number_on
@@ -76,7 +77,7 @@ def test_a_password_works_as_typed_or_encoded_and_is_never_shown(tool, tmp_path,
         with camera_on(f"rtsp://viewer:hunter2@{address}/seat") as camera:
             problem = next_problem(camera)
     assert "check the user and password" in problem
-    assert "hunter2" not in problem + caplog.text + repr(camera.seat)
+    assert "hunter2" not in problem + caplog.text + repr(camera.config)
 
 
 def test_a_wrong_path_says_so(server):
@@ -137,9 +138,9 @@ def assert_flat(before):
 def test_a_hundred_starts_and_stops_on_a_stalled_stream_leave_nothing(impatient):
     before = usage()
     with relay() as (address, _, accepted):
-        seat = camera_module.SeatConfig.model_validate({"id": 1, "source": f"rtsp://{address}/"})
+        seat = SeatConfig.model_validate({"id": 1, "source": f"rtsp://{address}/"})
         for count in range(1, 101):
-            camera = ffmpeg.RtspCamera(seat, lambda _: None)
+            camera = ffmpeg.RtspCamera(CameraConfig((seat,)), lambda _: None)
             camera.start()
             while len(accepted) < count:
                 time.sleep(0.001)

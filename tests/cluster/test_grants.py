@@ -7,7 +7,8 @@ from seatwise.cluster import grants as rules
 from seatwise.cluster.grants import Grants
 from seatwise.cluster.wire import Orders, Sighting
 from seatwise.config.seats import SeatConfig
-from seatwise.domain.looks import Attention, CameraHealth, Observation, Seen
+from seatwise.domain.looks import Attention, CameraHealth
+from tests.looks import observation, seen_face
 
 CALM = Attention(2, 10)
 VECTOR = np.ones(4, np.float32)
@@ -17,9 +18,9 @@ def seat(number, **keys):
     return SeatConfig.model_validate({"id": number, "source": f"tcp://unit-{number}:1"} | keys)
 
 
-def room(count=2, capacities=None):
+def room(count=2, capacities=None, outlines=None):
     """The grants, and the number under which each seat was given."""
-    grants = Grants("engine")
+    grants = Grants("engine", {} if outlines is None else outlines)
     grants.set_seats(map(seat, range(1, count + 1)), 0)
     for number in range(1, count + 1):
         grants.attend(number, CALM)
@@ -28,25 +29,23 @@ def room(count=2, capacities=None):
 
 
 def given_by(grants, now=0):
-    return {one.seat["id"]: one for _, orders in grants.orders(now) for one in orders.grants}
+    return {one.config.id: one for _, orders in grants.orders(now) for one in orders.grants}
 
 
-def sighting(
-    grant, sequence=1, clock=0.0, seen=Seen.FACE, vector=VECTOR, outline=None, by="engine"
-):
-    observation = Observation(1, sequence, by, CameraHealth.OK, seen, vector=vector)
-    return Sighting.of(observation, grant, clock, outline)
+def sighting(grant, sequence=1, clock=0.0, by="engine", vector=VECTOR):
+    face = seen_face(1, vector, unchanged=vector is None)
+    return Sighting.of(observation(1, faces=[face], fingerprint=by), grant, sequence, clock)
 
 
 def problems(grants, now, outage=None):
     lost = grants.lost(now, outage)
-    assert all((one.camera, one.seen) == (CameraHealth.LOST, Seen.UNUSABLE) for one in lost)
-    return {one.seat: one.problem for one in lost}
+    assert all(one.camera is CameraHealth.LOST and not one.seats[0].usable for one in lost)
+    return {view.seat: one.problem for one in lost for view in one.seats}
 
 
 def test_duplicate_late_and_foreign_observations_are_dropped_and_counted():
     grants, numbers = room()
-    assert grants.admit(sighting(numbers[1], 5), 0.1).sequence == 5
+    assert grants.admit(sighting(numbers[1], 5), 0.1)
     assert grants.admit(sighting(numbers[1], 5), 0.1) is None
     assert grants.admit(sighting(numbers[1], 4), 0.1) is None
     assert grants.admit(sighting(numbers[1], 6), rules.LATE_S + 0.1) is None
@@ -68,19 +67,25 @@ def test_a_seats_former_worker_is_not_believed_even_when_it_gets_the_seat_back()
 
 def test_a_familiar_face_is_no_evidence_after_an_observation_went_missing():
     grants, numbers = room()
-    seen = [grants.admit(sighting(numbers[1], n, vector=None), 0).seen for n in (1, 2, 4, 5)]
-    assert seen == [Seen.UNUSABLE, Seen.FACE, Seen.UNUSABLE, Seen.FACE]
+    looks = [grants.admit(sighting(numbers[1], n, vector=None), 0) for n in (1, 2, 4, 5)]
+    assert [look.faces[0].unchanged for look in looks] == [False, True, False, True]
 
 
-def test_the_next_worker_gets_the_sitters_outline_unless_they_have_left():
-    grants, numbers = room(1)
-    grants.admit(sighting(numbers[1], outline=b"bust"), 0)
+def test_the_next_worker_gets_the_sitters_outline():
+    grants, _ = room(1, outlines=(outlines := {}))
+    outlines[1] = b"outline"
     grants.deal({"b": 9}, 0)
-    grant = given_by(grants)[1]
-    assert grant.outline == b"bust"
-    grants.admit(sighting(grant.number, seen=Seen.VACANT, vector=None), 0)
-    grants.deal({"c": 9}, 0)
-    assert given_by(grants)[1].outline is None
+    assert given_by(grants)[1].outlines == outlines
+
+
+def test_seats_that_share_a_camera_go_to_one_worker_together():
+    grants = Grants("engine", {})
+    grants.set_seats([seat(1), *(seat(n, source="tcp://wide:1") for n in (2, 3, 4)), seat(5)], 0)
+    grants.deal({"a": 9, "b": 9}, 0)
+    assert sorted(grants.by_worker().values()) == [[1, 5], [2, 3, 4]]
+    assert given_by(grants)[2].config.seat_ids == [2, 3, 4]
+    grants.deal({"a": 2}, 0)
+    assert problems(grants, 0) == dict.fromkeys((2, 3, 4), rules.NO_WORKER)
 
 
 def test_a_restarted_central_node_leaves_seats_with_the_workers_that_have_them():
@@ -99,7 +104,7 @@ def test_a_reload_touches_only_the_seats_that_changed():
     grants.deal({"a": 9}, 0)
     first, second = (orders for _, orders in grants.orders(0))
     assert first.releases == {3: numbers[3]}
-    assert [grant.config for grant in second.grants] == [seat(2, rotation=90)]
+    assert [grant.config.seats for grant in second.grants] == [(seat(2, rotation=90),)]
     assert second.grants[0].number != numbers[2]
     assert grants.admit(sighting(numbers[1]), 0)
 
@@ -138,10 +143,7 @@ def test_a_plugged_in_camera_goes_to_no_worker():
 
 
 def test_a_large_share_goes_out_in_messages_that_the_broker_takes():
-    grants, numbers = room(1000, {"a": 1000})
-    for number, grant in numbers.items():
-        observation = Observation(number, 1, "engine", CameraHealth.OK, Seen.FACE)
-        grants.admit(Sighting.of(observation, grant, 0, bytes(10_000)), 0)
+    grants, _ = room(1000, {"a": 1000}, dict.fromkeys(range(1001), bytes(10_000)))
     grants.deal({"b": 1000}, 0)
     messages = [orders for _, orders in grants.orders(0)]
     assert sum(len(orders.grants) for orders in messages) == 1000
@@ -152,7 +154,7 @@ def test_a_large_share_goes_out_in_messages_that_the_broker_takes():
 def test_a_damaged_vector_is_an_error(vector):
     grants, numbers = room()
     with pytest.raises(ValueError):
-        grants.admit(sighting(numbers[1]).model_copy(update={"vector": vector}), 0)
+        grants.admit(sighting(numbers[1]).model_copy(update={"vectors": {1: vector}}), 0)
 
 
 STEPS = st.tuples(st.sets(st.sampled_from("abc")), st.integers(0, 12), st.booleans())
@@ -160,7 +162,7 @@ STEPS = st.tuples(st.sets(st.sampled_from("abc")), st.integers(0, 12), st.boolea
 
 @given(st.lists(STEPS, min_size=1, max_size=8))
 def test_whatever_orders_are_lost_one_renewal_leaves_each_seat_with_one_worker(steps):
-    grants, held = Grants("engine"), {worker: {} for worker in "abc"}
+    grants, held = Grants("engine", {}), {worker: {} for worker in "abc"}
 
     def deliver():
         for worker, sent in grants.orders(0):

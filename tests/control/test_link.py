@@ -8,7 +8,6 @@ import pytest
 from seatwise.control import link, writer
 from seatwise.control.simulator.cocon import SECRETS
 from seatwise.control.system import Login
-from seatwise.domain.looks import Seen
 from seatwise.domain.people import Person
 from tests.harness import name_in, until
 from tests.stand import NAMES, STRANGER, A, B, C, Simulator, Stand
@@ -61,7 +60,7 @@ def test_arrivals_swaps_and_departures_are_each_written_once(linked, simulator, 
         await_seating(simulator, {1: 2, 2: 1})
         stand.show(1, None)
         await_seating(simulator, {2: 1})
-        stand.look(2, Seen.UNUSABLE)
+        stand.lose(2)
         simulator.await_passes()
         assert simulator.hall.seating == {2: 1}, "a lost camera unseats nobody"
         stand.show(2, STRANGER)

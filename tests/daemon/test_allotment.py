@@ -6,7 +6,8 @@ from seatwise.cluster.grants import Grants
 from seatwise.cluster.wire import Orders, Sighting
 from seatwise.config.seats import SeatConfig
 from seatwise.daemon.allotment import Allotment
-from seatwise.domain.looks import Attention
+from seatwise.domain.looks import Attention, BodyMatch
+from seatwise.vision.observer import LookTools
 from tests.cast import NAMES, SeatCamera
 from tests.harness import until
 
@@ -15,9 +16,14 @@ AHEAD_S = 1e7
 
 
 @pytest.fixture
-def sides(classic):
-    grants, sent = Grants(classic.fingerprint), []
-    allotment = Allotment(classic, 1, 1, lambda one: sent.append((one, time.monotonic())))
+def outlines():
+    return {}
+
+
+@pytest.fixture
+def sides(classic, outlines):
+    grants, sent = Grants(classic.fingerprint, outlines), []
+    allotment = Allotment(LookTools(classic), 1, lambda one: sent.append((one, time.monotonic())))
 
     def order():
         for _, orders in grants.orders(time.monotonic() + AHEAD_S):
@@ -39,7 +45,7 @@ def sides(classic):
 
 def test_lateness_is_told_although_the_clocks_disagree(sides):
     grants, _, _, admit = sides
-    assert admit().vector is not None
+    assert admit().faces[0].vector is not None
     assert admit(delay_s=3) is None
     assert +grants.dropped == {"late": 1}
 
@@ -48,27 +54,28 @@ def test_a_camera_that_is_opened_again_does_not_look_like_a_duplicate(sides):
     grants, allotment, order, admit = sides
     assert admit() and admit()
     allotment.let_go()
-    assert allotment.watch.posts == {}
+    assert allotment.watch.monitors == {}
     grants.reconcile("a", allotment.grants, False, 0)
     order()
     assert all(admit() for _ in range(4))
 
 
-def test_the_next_lookout_knows_the_sitter_before_it_has_seen_a_face(sides):
+def test_the_next_worker_knows_the_sitters_body_before_the_room_names_a_face(sides, outlines):
     grants, allotment, order, admit = sides
-    assert admit()
-    grants.deal({}, 0)
-    allotment.obey(Orders(clock=0, releases=allotment.grants), 0)
-    allotment.watch.stop()  # so that nothing is seen from here on
+    track = admit().faces[0].track
+    grants.attend(1, Attention(0.1, 0, occupied=True, sitter=track))
+    order()
+    outlines[1] = until(lambda: admit().seats[0].outline)
+    allotment.let_go()
     grants.deal({"b": 1}, 0)
     order()
-    assert allotment.watch.posts[1].lookout.outline()
+    assert until(admit).seats[0].body >= BodyMatch.FAINT
 
 
 def test_the_end_of_an_earlier_grant_leaves_the_present_one_alone(sides):
     _, allotment, _, _ = sides
     grant = allotment.grants[1]
     allotment.obey(Orders(clock=0, releases={1: grant + 1}), 0)
-    assert list(allotment.watch.posts) == [1]
+    assert len(allotment.watch.monitors) == 1
     allotment.obey(Orders(clock=0, releases={1: grant}), 0)
-    assert allotment.grants == allotment.watch.posts == {}
+    assert allotment.grants == allotment.watch.monitors == {}

@@ -6,15 +6,17 @@ import pytest
 
 from seatwise.config.file import Config
 from seatwise.daemon import probation
-from seatwise.domain.looks import CameraHealth, Observation, Seen
 from seatwise.domain.people import Person
+from seatwise.domain.seats import Moment
 from seatwise.live import clock
 from seatwise.live.journal import Journal
 from seatwise.live.venue import Venue
 from seatwise.storage.database import Database
 from seatwise.storage.events import EventLog
+from seatwise.storage.face_memory import RememberedFaces
 from tests.cast import NAMES, SeatCamera
 from tests.harness import Site, name_in, until
+from tests.looks import known_face, observation
 
 A, B, C = NAMES[:3]
 STRANGER = NAMES[-1]
@@ -62,7 +64,7 @@ def test_after_a_kill_sitters_and_overrides_come_back_and_are_verified(known_thr
 def start(folder):
     seats = [{"id": number, "source": "tcp://127.0.0.1:1"} for number in (1, 2)]
     venue = Venue(Config(seats=seats), "sface-1", Journal(EventLog(Database(folder))))
-    venue.restore(PEOPLE, set())
+    venue.restore(PEOPLE, set(), RememberedFaces())
     return venue
 
 
@@ -70,8 +72,8 @@ async def restart(folder, monkeypatch, clock_moved_s, kept):
     """Two operator-seated people, a power cut, and a boot."""
     venue = start(folder)
     with venue.changing() as room:
-        room.assign(1, "a", "operator")
-        room.assign(2, "b", "operator")
+        room.assign(1, "a", "operator", Moment.now())
+        room.assign(2, "b", "operator", Moment.now())
     await venue.journal.store()
     log = venue.journal.event_log
     alive_at = datetime.now(UTC) - timedelta(seconds=clock_moved_s)
@@ -85,7 +87,7 @@ async def restart(folder, monkeypatch, clock_moved_s, kept):
 
 
 def seated(venue):
-    return [name_in(seat) for seat in venue.snapshot()["seats"]]
+    return [seat.record.seated_id for seat in venue.room.seats.values()]
 
 
 @pytest.mark.parametrize(
@@ -107,9 +109,11 @@ def test_after_a_break_of_unknown_length_a_correction_needs_that_person_s_face(
         waiting = asyncio.create_task(probation.probation(venue))
         await asyncio.sleep(0)
         for number, face_of in ((1, "a"), (2, None)):
-            look = Observation(number, 1, "sface-1", CameraHealth.OK, Seen.FACE)
-            venue.observe(look, None)
-            venue.room.seats[number].sitter.person_id = face_of if at_once[0] else None
+            for later_s in (0, 1):
+                now = replace(Moment.now(), steady_s=Moment.now().steady_s + later_s)
+                face = known_face(number, number, face_of if at_once[0] else None, now.steady_s)
+                with venue.changing() as room:
+                    room.observe(observation(number), [face], now)
         await waiting
         assert seated(venue) == in_the_end
 

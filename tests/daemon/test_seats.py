@@ -71,7 +71,10 @@ def cameras(request, reels, tmp_path, tool):
 )
 def test_arrivals_a_swap_a_stranger_and_a_departure(cameras, engine_name, photos, tmp_path):
     sources, show = cameras
-    with Site(tmp_path / "site", sources, engine_name) as site, Subscriber(site) as subscriber:
+    with (
+        Site(tmp_path / "site", sources, engine_name, stills=False) as site,
+        Subscriber(site) as subscriber,
+    ):
         assert site.run("enroll", photos).returncode == 0
         site.start()
         until(lambda: subscriber.events)

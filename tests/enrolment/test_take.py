@@ -1,24 +1,45 @@
 import pytest
 
+from seatwise.config.file import Config
+from seatwise.config.seats import CameraConfig
 from seatwise.demo.stage import Stage
-from seatwise.domain.looks import CameraHealth, Observation, Seen
+from seatwise.domain.looks import CameraHealth, SeatLook, Seen
 from seatwise.domain.picture import ArrayPicture
+from seatwise.domain.seats import Moment
 from seatwise.enrolment.take import PATIENCE_S, Take
+from seatwise.live.replay import SEAT, START
+from seatwise.live.seating import Seating, score_faces
 from seatwise.live.viewing import FACES
-from seatwise.recognition.classifiers import load_likeness
-from seatwise.vision.lookout import Lookout
+from seatwise.recognition.classifiers import NobodyEnrolled, load_likeness
+from seatwise.vision.observer import CameraObserver, LookTools
 from tests.cast import NAMES, actor
+from tests.looks import observation, seen_face
 
 
-def take_of(engine, sitters):
-    """The take, and the crops that each sitter gave. A look a sitter, four a second."""
-    take, lookout = Take(load_likeness(engine.fingerprint), 0), Lookout(1, engine, 0.11)
-    crops = {sitter: set() for sitter in sitters}
-    for index, sitter in enumerate(sitters):
-        picture = ArrayPicture(Stage().draw(actor(sitter), index / 4))
-        take.add(look := lookout.look(picture, index / 4, FACES))
-        crops[sitter].add(look.crop)
+def take_of(engine, sitters, check=False):
+    """The take, and the crops that each sitter gave. A look a sitter, four a second.
+
+    The first has sat for a second already. With the picture `check` on, each is one still.
+    """
+    config = Config(recognition={"picture_check": check}).model_copy(update={"seats": (SEAT,)})
+    seating = Seating(config, engine.fingerprint, Moment(0, START))
+    observer = CameraObserver(LookTools(engine, picture_check=check))
+    observer.set_seats(CameraConfig((SEAT,)), {})
+    take, crops = Take(load_likeness(engine.fingerprint), 0), {sitter: set() for sitter in sitters}
+    for index, sitter in enumerate(sitters[:1] * 4 + sitters):
+        now = Moment(index / 4, START)
+        picture = ArrayPicture(Stage().draw(actor(sitter), now.steady_s % (1.5 if check else 99)))
+        seen = observer.look(picture, now.steady_s, {1: seating.room.attention(1, now) | FACES})
+        (look,) = seating.observe(seen, score_faces(seen, NobodyEnrolled()), now)
+        crops[sitter] |= {face.crop for face in seen.faces}
+        if index >= 4:
+            take.add(look)
     return take, crops
+
+
+def test_a_picture_is_not_enrolled(engine):
+    source = take_of(engine, [NAMES[0]] * 20, check=True)[0].source("seat")
+    assert not source.samples and "looks like a picture" in source.refusal
 
 
 def test_a_sitter_gives_several_faces_in_three_seconds(engine):
@@ -52,6 +73,6 @@ def test_a_swap_at_the_very_start_stores_neither(engine):
 )
 def test_a_poor_look_gives_a_hint_and_at_last_a_refusal(classic, camera, seen, fault, hint):
     take = Take(load_likeness(classic.fingerprint), 0)
-    take.add(Observation(1, 1, classic.fingerprint, camera, seen, hint=fault))
+    take.add(SeatLook(1, seen, observation(1, camera), fault and seen_face(1, None, hint=fault)))
     assert take.hint == hint
     assert take.finished(PATIENCE_S) and ";" in take.source("seat").refusal

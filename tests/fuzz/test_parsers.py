@@ -26,7 +26,6 @@ from seatwise.control.drivers import DRIVERS
 from seatwise.control.line import Line
 from seatwise.control.simulator.serve import hall_in_session, simulating
 from seatwise.domain.errors import SeatwiseError
-from seatwise.domain.looks import CameraHealth, Observation, Seen
 from seatwise.enrolment import archives
 from seatwise.enrolment.photos import read_photo
 from seatwise.enrolment.roster import read_roster
@@ -34,6 +33,7 @@ from seatwise.trainer.speech.microphones import parse_microphones
 from seatwise.trainer.speech.subtitles import parse_subtitles
 from seatwise.trainer.speech.transcript import name_from_transcript
 from tests.harness import free_port
+from tests.looks import observation, seen_face
 
 CASES = int(os.environ.get("SEATWISE_FUZZ_CASES", 2000))
 SLOWEST_S = 5
@@ -143,7 +143,7 @@ def sighting(content):
         return Sighting.model_validate_json(content).observation()
 
 
-LOOK = Observation(1, 2, "engine", CameraHealth.OK, Seen.FACE, vector=np.ones(4), crop=b"jpeg")
+LOOK = observation(1, faces=[seen_face(1, np.ones(4), crop=b"jpeg")], outline=b"outline")
 PARTS, SHEET = workbook_parts(), "xl/worksheets/sheet1.xml"
 PARSERS = {
     "configuration": (config, CONFIG.encode()),
@@ -154,7 +154,7 @@ PARSERS = {
     "vtt": (text(parse_subtitles), VTT.encode()),
     "ass": (text(parse_subtitles), ASS.encode()),
     "transcript": (text(transcript), b"ONE: Hello there.\nTWO (aside): Yes and no and so on"),
-    "sighting": (sighting, Sighting.of(LOOK, 3, 4.5, b"outline").encode()),
+    "sighting": (sighting, Sighting.of(LOOK, 1, 2, 3.0).encode()),
     "turns": (text(parse_microphones), TURNS.encode()),
     "switches": (text(parse_microphones, "09:30:00"), SWITCHES.encode()),
     "camera frame": (camera_frame, photo("JPEG")),

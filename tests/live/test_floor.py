@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from seatwise.domain.looks import Seen, Verdict
+from seatwise.domain.evidence import Match
 from seatwise.domain.seats import Moment
 from seatwise.live import floor
 from tests.harness import name_in, until
@@ -41,15 +41,15 @@ def test_an_open_microphone_names_its_sitter_and_gets_attention_first(stand):
 @pytest.mark.parametrize("sitter", [A, B])
 def test_a_camera_that_comes_on_with_its_microphone_is_checked_first(stand, sitter):
     stand.show(1, A)
-    stand.look(1, Seen.UNUSABLE)
+    stand.lose(1)
     assert stand.microphones(1)["speakers"][0]["checking"]
-    stand.look(1, Seen.FACE)  # too poor to judge
-    stand.look(1, Seen.FACE, Verdict(stand.people[A].id, 0.9, 9, True, False, True, False))
+    for match in (Match.UNJUDGED, Match.UNCLEAR):
+        stand.do(lambda match=match: stand.show_now(1, A, match=match, verified_at=0))
     assert name_in(stand.seat(1)) == A and named(stand) == [None]
     stand.show(1, sitter)
     assert named(stand) == [None, sitter]
-    stand.look(1, Seen.OCCUPIED)
-    stand.look(1, Seen.UNUSABLE)
+    stand.hide(1)
+    stand.lose(1)
     assert named(stand) == [None, sitter], "a name that is on air does not flicker"
 
 
@@ -66,7 +66,7 @@ def test_an_operators_name_waits_only_briefly_for_a_dead_camera(stand, monkeypat
     monkeypatch.setattr(floor, "OPERATOR_WAIT_S", 0.3)
     stand.show(1, STRANGER)
     stand.assign(1, A)
-    stand.look(1, Seen.UNUSABLE)
+    stand.lose(1)
     stand.microphones(1)
     until(lambda: named(stand) == [None, A])
 

@@ -4,39 +4,37 @@ import numpy as np
 import pytest
 
 from seatwise.config.file import Config
-from seatwise.domain.looks import CameraHealth, Observation, Seen
 from seatwise.domain.seats import Moment
 from seatwise.live.harvest import MOST_SAMPLES, Harvest
-from seatwise.live.seating import Seating
+from seatwise.live.seating import Seating, score_faces
+from tests.looks import observation, seen_face
 from tests.population import FINGERPRINT, Population, fitted
 
 
 class Meeting:
     """One seat. A crop is the name of whoever it shows."""
 
-    def __init__(self):
+    def __init__(self, check=False):
         self.world, self._seconds = Population(), 0.0
         self._people = {name: self.world.person() for name in ("a", "b", "stranger")}
         self._classifier = fitted({one: [self.world.face(self._people[one], 0.6)] for one in "ab"})
-        config = Config.model_validate({"seats": [{"id": 1, "source": "clip.mp4"}]})
+        config = Config.model_validate(
+            {"seats": [{"id": 1, "source": "clip.mp4"}], "recognition": {"picture_check": check}}
+        )
         self._seating = Seating(config, FINGERPRINT, self._now())
         self.room = self._seating.room
-        self._harvest = Harvest(self.room.seats.values())
+        self._harvest = Harvest()
 
-    def show(self, name, looks=8, quality=1.0):
+    def show(self, name, looks=8, **fields):
         for _ in range(looks):
-            vector = self.world.face(self._people[name], 0.6) if name else None
-            seen = Observation(
-                *(1, 0, FINGERPRINT, CameraHealth.OK, Seen.FACE if name else Seen.VACANT),
-                quality=quality,
-                vector=vector,
-                crop=name and name.encode(),
-            )
-            scores = name and self._classifier.score(vector)
-            self._seating.observe(seen, scores, self._now())
+            vectors = [self.world.face(self._people[name], 0.6)] if name else []
+            faces = [seen_face(1, one, crop=name.encode(), **fields) for one in vectors]
+            seen = observation(1, faces=faces, fingerprint=FINGERPRINT)
+            scores = score_faces(seen, self._classifier)
+            (look,) = self._seating.observe(seen, scores, self._now())
             self.settle()
-            if scores:
-                self._harvest.add(self.room.seats[1], seen, scores)
+            if look.face:
+                self._harvest.add(self.room.seats[1], look, scores[1])
 
     def blend(self, name, share):
         """Show a face that is this far on the way from the stranger's to another's."""
@@ -50,8 +48,11 @@ class Meeting:
             self._harvest.seat_changed(self.room.seats[1])
 
     def assign(self, name):
-        self.room.assign(1, name, "operator")
+        self._seating.assign(1, name, "operator", self._now())
         self.settle()
+
+    def reject(self, name):
+        self._seating.reject(1, name, self._now())
 
     def end(self):
         """Each is: as whom, who it is, and whether an operator vouched."""
@@ -113,7 +114,6 @@ def test_an_operator_who_names_an_empty_seat_vouches_for_nobody(meeting):
     meeting.show(None)
     meeting.assign("a")
     meeting.show("stranger")
-    assert meeting.room.seats[1].record.person_id == "a"
     assert meeting.end() == set()
 
 
@@ -128,7 +128,14 @@ def test_a_correction_that_is_taken_back_teaches_nothing(meeting):
 
 def test_a_name_that_an_operator_bars_loses_its_samples(meeting):
     meeting.show("a")
-    meeting.room.bar(1, "a")
+    meeting.reject("a")
     meeting.settle()
     meeting.show(None, 30)
     assert meeting.end() == set()
+
+
+@pytest.mark.parametrize(("moved", "learnt"), [(False, set()), (True, {("a", "a", False)})])
+def test_nothing_is_learnt_from_a_picture(moved, learnt):
+    meeting = Meeting(check=True)
+    meeting.show("a", 30, moved=moved)
+    assert meeting.end() == learnt

@@ -1,144 +1,176 @@
-from datetime import UTC, datetime, timedelta
+from dataclasses import replace
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seatwise.config.seating import AttentionConfig, RoomConfig
-from seatwise.domain.looks import CameraHealth, Observation, Seen, Verdict
-from seatwise.domain.seats import Moment
-from seatwise.room.room import Room
+from seatwise.domain.evidence import Life, Match
+from seatwise.domain.looks import BodyMatch, CameraHealth
+from seatwise.room.presence import TRANSITIONS, Presence
+from tests.looks import MIDDLE, hidden, observation
+from tests.room.hall import Hall
 
-START = datetime(2027, 1, 1, tzinfo=UTC)
-
-
-class Hall:
-    """A room of three seats, with a clock, and a subscriber that only hears events."""
-
-    def __init__(self, **rules):
-        self.room, self.time_s, self.clock_error_s = (
-            Room(RoomConfig(**rules), AttentionConfig()),
-            0,
-            0,
-        )
-        self.events, self.heard = [], {}
-        for seat in (1, 2, 3):
-            self.room.add_seat(seat, str(seat), self.now)
-
-    @property
-    def now(self):
-        return Moment(self.time_s, START + timedelta(seconds=self.time_s + self.clock_error_s))
-
-    def see(self, seat, seen, verdict=None, camera=CameraHealth.OK, seconds=0.25):
-        self.time_s += seconds
-        self.room.observe(Observation(seat, 0, "", camera, seen), verdict, self.now)
-        self.settle()
-
-    def face(self, seat, person, strength=10.0, new=False, seconds=0.25):
-        verdict = Verdict(person, 0.99, strength, True, True, False, new)
-        self.see(seat, Seen.FACE, verdict, seconds=seconds)
-
-    def stay(self, seat, seen, seconds, camera=CameraHealth.OK):
-        for _ in range(seconds):
-            self.see(seat, seen, camera=camera, seconds=1)
-
-    def settle(self):
-        for event in self.room.settle(self.now)[0]:
-            assert event.previous_id == self.heard.get(event.record.seat)
-            self.heard[event.record.seat] = event.record.person_id
-            seated = [person for person in self.heard.values() if person]
-            assert len(seated) == len(set(seated)), "a subscriber saw one person in two seats"
-            self.events.append(event)
-
-    def __getitem__(self, seat):
-        self.settle()
-        record = self.room.seats[seat].record
-        assert record.person_id == self.heard.get(seat)
-        return record.person_id or record.state
-
-    def pace(self, seat):
-        return self.room.attention(seat, self.now)
+SIDE = replace(MIDDLE, x=0.76)
+POOR = {"match": Match.UNJUDGED, "verified_at": 0}
 
 
 @pytest.fixture
 def hall():
     hall = Hall()
     hall.face(1, "a")
+    hall.events.clear()
     return hall
+
+
+def two_faces(hall, first, second, looks=12):
+    """Each is `(who, place)`."""
+    faces = [(who, {"place": at, "track": 10 + n}) for n, (who, at) in enumerate((first, second))]
+    for _ in range(looks):
+        hall.see(observation(1), faces)
 
 
 def test_a_seat_goes_from_offline_through_identifying_to_a_name():
     hall = Hall()
-    hall.see(1, Seen.UNUSABLE, camera=CameraHealth.LOST)
-    assert hall[1] == "offline"
-    hall.see(1, Seen.VACANT)
-    hall.see(1, Seen.FACE, Verdict(None, 0, 0, False, True, True, False))
+    hall.darken(1)
+    assert (hall[1], hall.record(1).reason) == ("offline", "camera")
+    hall.vacate(1, 2)
+    hall.events.clear()
+    hall.face(1, "a", life=Life.UNPROVEN)
     assert hall.pace(1).look_every_s == 0.25
     hall.face(1, "a")
-    assert [event.record.state for event in hall.events] == ["empty", "identifying", "identified"]
+    assert [event.record.state for event in hall.events] == ["identifying", "identified"]
     assert (hall.pace(1).look_every_s, hall.pace(1).verify_every_s) == (2, 10)
 
 
+def test_every_state_can_be_reached_and_leads_back_to_a_seated_or_an_empty_seat():
+    reached = {state for moves in TRANSITIONS.values() for state in moves.values()}
+    assert reached | {Presence.OFFLINE} == set(TRANSITIONS) == set(Presence)
+    assert all(
+        {Presence.SEATED, Presence.EMPTY} <= set(one.values()) for one in TRANSITIONS.values()
+    )
+
+
 def test_a_drifting_probability_emits_nothing(hall):
-    hall.see(1, Seen.FACE, Verdict("a", 0.7, 3, True, True, False, False))
-    assert len(hall.events) == 1
-    assert hall.room.seats[1].record.probability == 0.7
+    hall.face(1, "a", probability=0.7)
+    assert (hall.events, hall.record(1).probability) == ([], 0.7)
 
 
 def test_a_hidden_face_keeps_the_seat_for_minutes_but_not_for_ever(hall):
-    hall.stay(1, Seen.OCCUPIED, 290)
+    hall.hide(1, 290)
     assert hall[1] == "a"
-    hall.stay(1, Seen.OCCUPIED, 20)
+    hall.hide(1, 20)
     assert hall[1] == "empty"
 
 
-@pytest.mark.parametrize("camera", [CameraHealth.LOST, CameraHealth.COVERED])
-def test_a_dead_camera_keeps_its_sitter_who_is_checked_first_on_its_return(hall, camera):
-    hall.stay(1, Seen.UNUSABLE, 1000, camera)
-    hall.see(1, Seen.OCCUPIED)
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_body_that_never_moves_is_a_coat(hall, by_hand):
+    if by_hand:
+        hall.assign(1, "a")
+    hall.stay(observation(1, body=BodyMatch.CLEAR), 35)
     assert hall[1] == "a"
-    assert not hall.room.seats[1].checked
+    hall.stay(observation(1, body=BodyMatch.CLEAR), 10)
+    assert hall[1] == "empty"
+
+
+@pytest.mark.parametrize("camera", [CameraHealth.LOST, CameraHealth.FROZEN, CameraHealth.COVERED])
+def test_a_dead_camera_keeps_its_sitter_who_is_checked_first_on_its_return(hall, camera):
+    hall.darken(1, 1000, camera)
+    hall.face(1, "a", **POOR)
+    assert (hall[1], hall.record(1).camera) == ("a", camera)
     assert (hall.pace(1).look_every_s, hall.pace(1).verify_every_s) == (0.25, 0)
-    hall.face(1, "a")
-    assert hall.room.seats[1].checked
+    hall.face(1, "a", looks=1)
+    assert [(one.record.person_id, one.record.camera) for one in hall.events] == [
+        ("a", camera),
+        ("a", "ok"),
+    ]
+
+
+def test_a_sitter_who_cannot_be_checked_is_withheld_and_stays_seated(hall):
+    hall.darken(1)
+    hall.stay(observation(1, moving=True), 30)
+    record = hall.record(1)
+    assert (record.person_id, record.seated_id, record.reason) == (None, "a", "unverified")
+    hall.face(1, "a", looks=1)
+    assert hall[1] == "a"
 
 
 def test_only_a_lasting_vacancy_frees_a_seat(hall):
     for _ in range(3):
-        hall.stay(1, Seen.VACANT, 3)
-        hall.see(1, Seen.OCCUPIED)
+        hall.vacate(1, 3)
+        hall.hide(1)
     assert hall[1] == "a"
-    hall.stay(1, Seen.VACANT, 5)
+    hall.vacate(1, 5)
     assert hall[1] == "empty"
 
 
 @pytest.mark.parametrize("jump_s", [-(10**7), 10**7])
 def test_a_jump_of_the_wall_clock_changes_nothing(hall, jump_s):
-    hall.see(1, Seen.VACANT)
+    hall.vacate(1, 1)
     hall.clock_error_s = jump_s
-    hall.see(1, Seen.VACANT)
-    hall.see(1, Seen.OCCUPIED)
+    hall.vacate(1, 1)
+    hall.hide(1)
     assert hall[1] == "a"
 
 
-def test_a_fresh_face_takes_the_name_from_a_held_one_for_good(hall):
-    hall.see(1, Seen.UNUSABLE, camera=CameraHealth.LOST)
+def test_two_faces_that_fit_alike_get_no_name_and_ask_for_help():
+    hall = Hall()
+    two_faces(hall, ("a", replace(MIDDLE, x=0.36)), ("b", replace(MIDDLE, x=0.64)), looks=40)
+    assert (hall[1], hall.record(1).reason) == ("unknown", "several_faces")
+    hall.room.seat_face(1, hall.room.face_meant(1, "b"), hall.now)
+    hall.assign(1, "b")
+    two_faces(hall, ("a", replace(MIDDLE, x=0.36)), ("b", replace(MIDDLE, x=0.64)))
+    assert hall[1] == "b"
+
+
+def test_a_face_in_the_middle_takes_over_from_one_at_the_side():
+    hall = Hall()
+    hall.face(1, "b", place=SIDE, track=10)
+    assert hall[1] == "b"
+    two_faces(hall, ("b", SIDE), ("a", MIDDLE))
+    assert hall[1] == "a"
+
+
+def test_a_bystander_does_not_inherit_the_seat_but_that_knowledge_fades(hall):
+    two_faces(hall, ("a", MIDDLE), ("b", SIDE))
+    alone = [("b", {"place": SIDE, "track": 11})]
+    hall.stay(observation(1), 200, alone)
+    assert (hall[1], hall.record(1).reason) == ("empty", "bystander")
+    hall.stay(observation(1), 120, alone)
+    assert hall[1] == "b"
+
+
+def test_a_face_in_view_takes_the_name_from_a_dark_seat_for_good(hall):
+    hall.darken(1)
     hall.face(2, "a")
     assert (hall[1], hall[2]) == ("unknown", "a")
-    hall.stay(2, Seen.VACANT, 6)
-    hall.see(1, Seen.UNUSABLE, camera=CameraHealth.LOST)
+    hall.vacate(2)
+    hall.darken(1)
     assert (hall[1], hall[2]) == ("unknown", "empty")
 
 
-def test_a_lookalike_gets_no_name_even_while_the_sitter_looks_down(hall):
+def test_a_camera_that_returns_cannot_take_a_name_back_unverified(hall):
+    hall.darken(1)
+    hall.face(2, "a")
+    hall.hide(2)
+    hall.face(1, "a", **POOR)
+    assert (hall[1], hall[2]) == ("unknown", "a")
+
+
+def test_a_lookalike_gets_no_name_even_while_the_sitter_looks_down_and_keeps_still(hall):
     for _ in range(10):
-        hall.face(2, "a", strength=12)
-        hall.face(1, "a")
-    hall.see(1, Seen.OCCUPIED)
-    hall.face(2, "a", strength=12)
-    assert (hall[1], hall[2]) == ("a", "unknown")
-    assert len(hall.events) == 2
+        hall.face(2, "a", looks=1, strength=12)
+        hall.face(1, "a", looks=1)
+    for _ in range(20):
+        hall.stay(observation(1, body=BodyMatch.CLEAR), 1)
+        hall.face(2, "a", looks=1, strength=12)
+    assert (hall[1], hall[2], hall.record(2).reason) == ("a", "unknown", "seen_elsewhere")
+    assert {event.record.seat for event in hall.events} == {2}
+
+
+def test_someone_who_leaves_a_jacket_is_named_at_their_next_seat(hall):
+    hall.stay(observation(1, body=BodyMatch.CLEAR), 6)
+    hall.face(2, "a")
+    assert hall[2] == "a"
 
 
 def test_a_much_better_match_takes_the_name(hall):
@@ -146,115 +178,100 @@ def test_a_much_better_match_takes_the_name(hall):
     assert (hall[1], hall[2]) == ("unknown", "a")
 
 
+@pytest.mark.parametrize(("strength", "seat"), [(10, 2), (5, 1)], ids=["as good", "a lookalike"])
+def test_an_open_microphone_tells_the_real_seat_from_a_screen(hall, strength, seat):
+    hall.room.set_microphones({2}, hall.now)
+    hall.face(2, "a", strength=strength)
+    assert hall[seat] == "a"
+
+
 def test_two_people_swap_with_no_gap(hall):
     hall.face(2, "b")
-    hall.face(1, "b", new=True)
+    hall.face(1, "b")
     assert hall.pace(2).verify_every_s == 0
-    hall.face(2, "a", new=True)
+    hall.face(2, "a")
     assert (hall[1], hall[2]) == ("b", "a")
 
 
 def test_a_badge_beats_an_operator_who_beats_a_face(hall):
-    hall.room.assign(2, "a", "desk")
+    hall.assign(2, "a")
     assert (hall[1], hall[2]) == ("unknown", "a")
     hall.room.set_badge(3, "a")
     assert (hall[2], hall[3]) == ("unknown", "a")
-    assert hall.room.seats[3].record.probability is None
+    assert hall.record(3).probability is None
 
 
 @pytest.mark.parametrize(
     ("ending", "then"),
     [
-        (lambda hall: hall.stay(1, Seen.VACANT, 6), "empty"),
-        (lambda hall: hall.face(1, "c", new=True), "c"),
+        (lambda hall: hall.vacate(1), "empty"),
+        (lambda hall: hall.face(1, "c"), "c"),
+        (lambda hall: hall.face(1, "STRANGER"), "unknown"),
         (lambda hall: hall.room.clear(1), "a"),
     ],
 )
 def test_a_correction_holds_until_something_ends_it(hall, ending, then):
-    hall.room.assign(1, "b", "desk")
+    hall.assign(1, "b")
     hall.face(1, "a")
-    hall.stay(1, Seen.OCCUPIED, 400)
+    hall.hide(1, 400)
     hall.face(1, "a")
     assert hall[1] == "b"
     ending(hall)
     assert hall[1] == then
 
 
-def test_a_name_given_to_an_empty_seat_yields_to_another_known_face_only(hall):
-    for seat, name, face in ((2, "b", None), (3, "c", "d")):
-        hall.see(seat, Seen.VACANT)
-        hall.room.assign(seat, name, "desk")
-        hall.face(seat, face)
-    assert (hall[2], hall[3]) == ("b", "d")
+@pytest.mark.parametrize(("face", "then"), [("b", "b"), ("c", "c"), ("STRANGER", "identifying")])
+def test_a_name_given_to_an_empty_seat_passes_to_nobody_else(hall, face, then):
+    hall.vacate(2)
+    hall.assign(2, "b")
+    assert hall[2] == "b"
+    hall.events.clear()
+    hall.face(2, face, looks=10)
+    assert hall[2] == then
+    assert face == "b" or "b" not in {event.record.seated_id for event in hall.events}
 
 
-@pytest.mark.parametrize(("face", "then"), [(None, "b"), ("a", "b"), ("c", "c")])
-def test_a_correction_outlives_a_restart_unless_a_third_person_sits_there(hall, face, then):
-    hall.room.assign(1, "b", "desk")
-    hall.settle()
-    seat, later = hall.room.seats[1], Hall()
-    later.heard[1] = "b"
-    later.room.restore(seat.record, [], seat.overruled, later.now)
-    later.face(1, face)
-    assert later[1] == then
-
-
-def unjudged(hall, seat):
-    hall.time_s += 1
-    look = Observation(seat, 0, "", CameraHealth.OK, Seen.FACE, vector=np.zeros(2))
-    hall.room.observe(look, None, hall.now)
-
-
-@pytest.mark.parametrize(("vacant_s", "kept_s"), [(0, 290), (2, 1)])
-def test_a_face_too_poor_to_judge_does_not_keep_a_name_alive(hall, vacant_s, kept_s):
-    hall.stay(1, Seen.VACANT, vacant_s)
-    for _ in range(kept_s):
-        unjudged(hall, 1)
-    assert hall[1] == "a"
-    for _ in range(15):
-        unjudged(hall, 1)
-        hall.settle()
-    assert hall[1] in ("unknown", "identifying")
-
-
-def test_a_camera_that_returns_cannot_take_a_name_back_unverified(hall):
-    hall.see(1, Seen.UNUSABLE, camera=CameraHealth.LOST)
-    hall.face(2, "a")
-    hall.see(2, Seen.OCCUPIED)
-    hall.see(1, Seen.FACE)
-    assert (hall[1], hall[2]) == ("unknown", "a")
-
-
-def test_a_frozen_camera_neither_unseats_nor_vouches(hall):
-    hall.stay(1, Seen.OCCUPIED, 400, CameraHealth.FROZEN)
-    assert hall[1] == "a"
-    assert not hall.room.seats[1].checked
+def test_a_name_given_to_a_sitter_who_shows_no_face_ends_when_they_leave(hall):
+    hall.hide(1)
+    hall.assign(1, "b")
+    hall.vacate(1)
+    hall.face(1, "STRANGER")
+    assert hall.record(1).seated_id is None
 
 
 def test_a_name_given_to_a_seat_that_stays_empty_expires(hall):
-    hall.stay(2, Seen.VACANT, 400)
-    hall.room.assign(2, "b", "desk")
-    hall.stay(2, Seen.VACANT, 290)
+    hall.vacate(2, 400)
+    hall.assign(2, "b")
+    hall.vacate(2, 290)
     assert hall[2] == "b"
-    hall.stay(2, Seen.VACANT, 20)
+    hall.vacate(2, 20)
     assert hall[2] == "empty"
 
 
-def test_not_this_person_holds_for_the_sitting(hall):
-    hall.room.bar(1, "a")
-    hall.face(1, "a")
-    assert hall[1] == "unknown"
-    hall.face(1, "a", new=True)
+def test_a_face_too_poor_to_judge_keeps_a_name_only_on_the_sitters_body(hall):
+    hall.stay(hidden(1), 200, [("a", POOR)])
     assert hall[1] == "a"
+    hall.stay(observation(1, body=BodyMatch.ABSENT), 3, [("a", POOR)])
+    assert (hall[1], hall.record(1).reason) == ("identifying", "unverified")
 
 
 def test_a_proposal_needs_two_different_operators():
     hall = Hall(confirmations=2)
     hall.face(1, "a")
-    for _ in range(2):
-        hall.room.assign(1, "a", "desk")
+    for operator in ("desk", "desk", None):
+        hall.assign(1, "a", operator)
         assert (hall[1], hall.room.proposal(1)) == ("identifying", "a")
-    hall.room.assign(1, "a", "chair")
+    hall.assign(1, "a", "chair")
+    assert hall[1] == "a"
+
+
+def test_picking_the_faces_own_match_takes_a_wrong_name_back_and_counts_once():
+    hall = Hall(confirmations=2)
+    hall.face(1, "a")
+    hall.assign(1, "b")
+    hall.assign(1, "a")
+    assert (hall[1], hall.record(1).reason) == ("identifying", "to_confirm")
+    hall.assign(1, "a", "chair")
     assert hall[1] == "a"
 
 
@@ -268,34 +285,78 @@ def test_an_open_microphone_gets_its_seat_verified_first(hall):
 
 def test_a_doubt_that_lasts_stops_costing_quick_looks():
     hall = Hall()
-    for _ in range(40):
-        hall.see(1, Seen.FACE, Verdict(None, 0, 0, False, True, True, False))
-    assert (hall[1], hall.pace(1).look_every_s) == ("unknown", 2)
+    hall.face(1, "STRANGER", looks=40, settled=False, wants_looks=True)
+    assert (hall[1], hall.record(1).reason, hall.pace(1).look_every_s) == (
+        "unknown",
+        "unclear_face",
+        2,
+    )
 
 
 seats, people = st.sampled_from([1, 2, 3]), st.sampled_from(["a", "b"])
-steps = st.one_of(
-    st.tuples(st.just("face"), seats, people | st.none(), st.floats(0, 30), st.booleans()),
-    st.tuples(
-        st.just("see"), seats, st.sampled_from(Seen), st.none(), st.sampled_from(CameraHealth)
+faces = st.tuples(
+    st.sampled_from(["a", "b", "STRANGER"]),
+    st.fixed_dictionaries(
+        {
+            "place": st.builds(replace, st.just(MIDDLE), x=st.floats(0, 1), y=st.floats(0, 1)),
+            "track": st.integers(1, 3),
+            "life": st.sampled_from(Life),
+            "match": st.sampled_from(Match),
+            "strength": st.floats(0, 30),
+        }
     ),
-    st.tuples(st.just("stay"), seats, st.sampled_from(Seen), st.integers(1, 8)),
-    st.tuples(st.just("assign"), seats, people, st.just("desk")),
-    st.tuples(st.sampled_from(["set_badge", "bar"]), seats, people),
-    st.tuples(st.just("set_badge"), seats, st.none()),
-    st.tuples(st.sampled_from(["clear", "reset"]), seats),
-    st.tuples(st.just("pause"), seats, st.booleans()),
-    st.tuples(st.just("drop"), people),
 )
+looks = st.builds(
+    observation,
+    seats,
+    st.sampled_from([CameraHealth.OK] * 5 + list(CameraHealth)),
+    body=st.none() | st.sampled_from(BodyMatch),
+    moving=st.booleans(),
+)
+steps = st.one_of(
+    st.tuples(st.just("face"), seats, people | st.just("STRANGER")),
+    st.tuples(
+        st.just("stay"),
+        looks,
+        st.integers(1, 8),
+        st.lists(faces, max_size=2, unique_by=lambda one: one[0]),
+    ),
+    st.tuples(st.sampled_from(["hide", "vacate", "darken", "clear", "reset"]), seats),
+    st.tuples(st.sampled_from(["assign", "set_badge"]), seats, people),
+    st.tuples(st.just("set_badge"), seats, st.none()),
+    st.tuples(st.just("pause"), seats, st.booleans()),
+    st.tuples(st.just("keep_people"), st.sets(people), st.sets(people)),
+)
+
+
+def perform(hall, name, *arguments):
+    getattr(hall if hasattr(hall, name) else hall.room, name)(*arguments)
 
 
 @given(st.lists(steps, min_size=20, max_size=80), st.integers(0, 1))
 def test_events_always_add_up_to_the_room_with_each_person_in_one_seat(script, confirmations):
     hall = Hall(confirmations=confirmations)
-    for name, *arguments in script:
-        getattr(hall if hasattr(hall, name) else hall.room, name)(*arguments)
+    for step in script:
+        perform(hall, *step)
         for seat in (1, 2, 3):
-            shown, record = hall[seat], hall.room.seats[seat].record
+            shown, record = hall[seat], hall.record(seat)
             assert (record.state == "identified") == (shown in ("a", "b")) == bool(record.by)
             assert (record.probability is not None) == (record.by == "face")
             assert not (confirmations and record.by == "face")
+            assert record.state != "unknown" or record.reason or hall.room.seats[seat].paused
+
+
+@given(st.lists(steps, max_size=60))
+def test_whatever_came_before_a_plain_room_is_soon_right(script):
+    hall = Hall()
+    for step in script:
+        perform(hall, *step)
+    for seat in (1, 2, 3):
+        hall.room.pause(seat, False)
+        hall.room.set_badge(seat, None)
+        hall.room.clear(seat)
+    for _ in range(10):
+        hall.face(1, "a", looks=2)
+        for seat in (2, 3):
+            hall.see(observation(seat))
+    assert (hall[1], hall[2], hall[3]) == ("a", "empty", "empty")

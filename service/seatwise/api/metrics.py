@@ -7,7 +7,7 @@ from prometheus_client import Counter, Histogram, ProcessCollector
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from seatwise.domain.looks import CameraHealth, Observation, Seen
+from seatwise.domain.looks import CameraHealth, SeatLook, Seen
 from seatwise.domain.seats import SeatState
 from seatwise.live.node import Node
 from seatwise.recognition.scores import Scores
@@ -18,7 +18,7 @@ class RoomMetrics(Collector):
         self._node, registry = node, node.metrics
         looks = Counter("seatwise_looks", "Looks, by what was seen", ["seen"], registry=registry)
         self._looks = {seen: looks.labels(seen) for seen in Seen}
-        self._vectors = Counter("seatwise_vectors", "Looks that made a vector", registry=registry)
+        self._vectors = Counter("seatwise_vectors", "Vectors made of faces", registry=registry)
         self._age = Histogram(
             "seatwise_picture_age_seconds",
             "From a picture's arrival to the end of the look at it",
@@ -46,9 +46,10 @@ class RoomMetrics(Collector):
         failing = venue.journal.fault is not None
         yield GaugeMetricFamily("seatwise_storage_failing", "1 while writes fail", failing)
 
-    def _count(self, observation: Observation, scores: Scores | None) -> None:
-        self._looks[observation.seen].inc()
-        if observation.seen is not Seen.UNUSABLE:
+    def _count(self, look: SeatLook, _: Scores | None) -> None:
+        self._looks[look.seen].inc()
+        observation = look.observation
+        if look.seen is not Seen.UNUSABLE:
             self._age.observe(observation.age_s)
-        if scores:
-            self._vectors.inc()
+        if look.seat == observation.seats[0].seat:  # once for the camera
+            self._vectors.inc(sum(face.vector is not None for face in observation.faces))

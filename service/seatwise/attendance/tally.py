@@ -63,14 +63,14 @@ class Tally:
             else:
                 _count(stay, now)
                 stay.totals.left_at = time
-        if record["person"] in self._known:
-            totals = self.people[record["person"]]
+        # Someone whose name is withheld is still seated, but does not count as seen.
+        if (person := record["person"] or record.get("withheld")) in self._known:
+            totals = self.people[person]
             totals.seats[record["label"]] = totals.left_at = None
             if totals.arrived_at is None:
                 totals.arrived_at = time
-            self._stays[record["seat"]] = _Stay(
-                totals, now, record["camera"] == "ok", record["seat"] in self._paused
-            )
+            seen = record["camera"] == "ok" and record["person"] is not None
+            self._stays[record["seat"]] = _Stay(totals, now, seen, record["seat"] in self._paused)
 
     def pauses(self, seats: Iterable[int], time: float) -> None:
         """A paused seat keeps its sitter and its camera, but nobody looks."""

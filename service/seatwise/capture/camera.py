@@ -10,7 +10,7 @@ from dataclasses import replace
 from seatwise.capture.frames import Cue, Frame, Holder
 from seatwise.capture.pictures import Mounted
 from seatwise.capture.stills import Stills
-from seatwise.config.seats import SeatConfig
+from seatwise.config.seats import CameraConfig
 
 SILENCE_S = 5
 """A camera that sends nothing for this long is lost."""
@@ -26,20 +26,20 @@ class CameraFault(Exception):
 class Camera(ABC):
     longest_retry_s = 4.0
 
-    def __init__(self, seat: SeatConfig, cue: Callable[[Cue], None]) -> None:
+    def __init__(self, config: CameraConfig, cue: Callable[[Cue], None]) -> None:
         """`cue` is called on the camera's thread, and must return at once."""
-        self.seat = seat
+        self.config = config
         self.holder: Holder = Stills()
         self.reconnects = 0
         self.relaxed = False
         """Set it while pictures may come a fraction of a second late, if that is cheaper."""
         self._cue = cue
-        self._rotation: int = seat.rotation
+        self._rotation: int = config.rotation
         self._fault: str | None = None
         self._heard_at = time.monotonic()
         self._stopping = False
         self._wake = threading.Event()
-        self._thread = threading.Thread(target=self._run, name=f"camera-{seat.id}", daemon=True)
+        self._thread = threading.Thread(target=self._run, name=f"camera-{config.id}", daemon=True)
 
     def start(self) -> None:
         self._thread.start()
@@ -59,15 +59,15 @@ class Camera(ABC):
     def problem(self, now: float) -> str | None:
         """Why the camera is lost, or None."""
         if self._fault is None and now - self._heard_at > SILENCE_S:
-            return f"{self.seat.source} sends no pictures; check that the camera is on"
+            return f"{self.config.source} sends no pictures; check that the camera is on"
         return self._fault
 
     def frame(self, now: float, max_age_s: float = 0.0) -> Frame | None:
-        """As `Holder.frame`, upright and cut to the region. One thread at a time may call it."""
+        """As `Holder.frame`, and upright. One thread at a time may call it."""
         frame = self.holder.frame(now, max_age_s)
         if frame is None:
             return None
-        return replace(frame, picture=Mounted(frame.picture, self._rotation, self.seat.region))
+        return replace(frame, picture=Mounted(frame.picture, self._rotation))
 
     @abstractmethod
     def _receive(self) -> None:
@@ -88,9 +88,9 @@ class Camera(ABC):
                 self._receive()
                 continue
             except CameraFault as fault:
-                self._fault = f"{self.seat.source} {fault}"
+                self._fault = f"{self.config.source} {fault}"
             except Exception as error:  # its text might hold the address, and so the password
-                self._fault = f"{self.seat.source} failed with {type(error).__name__}"
+                self._fault = f"{self.config.source} failed with {type(error).__name__}"
                 retry_s = Camera.longest_retry_s
             self.holder = Stills()
             self.reconnects += 1

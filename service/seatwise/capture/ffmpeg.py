@@ -52,7 +52,7 @@ class _Demuxing(Camera):
 class RtspCamera(_Demuxing):
     def _receive(self) -> None:
         options = {
-            "rtsp_transport": self.seat.transport,
+            "rtsp_transport": self.config.transport,
             "allowed_media_types": "video",
             # FFmpeg's own time limit: PyAV's calls back into Python at every read.
             "timeout": str(SILENCE_S * 1_000_000),
@@ -62,7 +62,7 @@ class RtspCamera(_Demuxing):
             "skip_frame": "all",
         }
         try:
-            with av.open(self.seat.source.address, options=options) as container:
+            with av.open(self.config.source.address, options=options) as container:
                 if not container.streams.video:
                     raise CameraFault("has no video; check the path")
                 self._hold(container, self._in_bursts(container))
@@ -86,7 +86,7 @@ class RtspCamera(_Demuxing):
             # Over UDP a nap could overflow the socket's buffer.
             if (
                 self.relaxed
-                and self.seat.transport == "tcp"
+                and self.config.transport == "tcp"
                 and now - asked_at > WAITED_S
                 and lag_s - least_lag_s < NAP_S / 2
             ):
@@ -110,22 +110,22 @@ class DeviceCamera(_Demuxing):
         """Asks for 720p MJPEG, which spares the USB bus, and else takes what the device gives."""
         wanted = {"input_format": "mjpeg", "video_size": "1280x720"}
         try:
-            return av.open(self.seat.source.address, "r", format="v4l2", options=wanted)
+            return av.open(self.config.source.address, "r", format="v4l2", options=wanted)
         except av.FFmpegError:
-            return av.open(self.seat.source.address, "r", format="v4l2")
+            return av.open(self.config.source.address, "r", format="v4l2")
 
 
 class FileCamera(_Demuxing):
     """Plays a video at its own pace, over and over."""
 
     def _receive(self) -> None:
-        path = Path(self.seat.source.address)
+        path = Path(self.config.source.address)
         try:
             with open_clip(path) as container:
                 first = next(container.decode(video=0), None)
             if first is None:
                 raise CameraFault("has no pictures; use another file")
-            self._rotation = (self.seat.rotation + rotation_of(first)) % 360
+            self._rotation = (self.config.rotation + rotation_of(first)) % 360
             with open_clip(path) as container:
                 self._hold(container, self._paced(container))
         except Refused as refusal:

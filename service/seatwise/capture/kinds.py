@@ -1,4 +1,4 @@
-"""Picks the kind of camera for a seat."""
+"""Picks the kind of camera for a source."""
 
 from collections.abc import Callable
 
@@ -6,9 +6,9 @@ from seatwise.capture.camera import Camera
 from seatwise.capture.ffmpeg import DeviceCamera, FileCamera, RtspCamera
 from seatwise.capture.frames import Cue
 from seatwise.capture.zeromq import ZeromqCamera
-from seatwise.config.seats import SeatConfig
+from seatwise.config.seats import CameraConfig
 
-KINDS: dict[str, Callable[[SeatConfig, Callable[[Cue], None]], Camera]] = {
+KINDS: dict[str, Callable[[CameraConfig, Callable[[Cue], None]], Camera]] = {
     "rtsp": RtspCamera,
     "zeromq": ZeromqCamera,
     "device": DeviceCamera,
@@ -16,6 +16,6 @@ KINDS: dict[str, Callable[[SeatConfig, Callable[[Cue], None]], Camera]] = {
 }
 
 
-def make_camera(seat: SeatConfig, cue: Callable[[Cue], None] = lambda _: None) -> Camera:
+def make_camera(config: CameraConfig, cue: Callable[[Cue], None] = lambda _: None) -> Camera:
     """Not started yet."""
-    return KINDS[seat.source.kind](seat, cue)
+    return KINDS[config.source.kind](config, cue)

@@ -59,7 +59,7 @@ class JpegPicture(Picture):
     """
 
     def __init__(self, jpeg: bytes, reduction: int = 2) -> None:
-        self._jpeg = jpeg
+        self.jpeg = jpeg
         self.finest_needed = 8
         """The reduction that would have served every cut so far: a guess for the next picture."""
         self._decode(reduction)
@@ -75,11 +75,18 @@ class JpegPicture(Picture):
             slice(top // step, -(-bottom // step)),
             slice(left // step, -(-right // step)),
         )
-        return resize(self._image[rows, columns], size)
+        image, spare = self._image[rows, columns], needed // step
+        if spare > 1 and min(image.shape[:2]) >= spare:
+            # Average as the decoder would have, so that a cut does not depend on earlier cuts.
+            shrunk = cv2.resize(
+                image, None, fx=1 / spare, fy=1 / spare, interpolation=cv2.INTER_AREA
+            )
+            image = cast(Image, shrunk)
+        return resize(image, size)
 
     def _decode(self, reduction: int) -> None:
         try:
-            image = PIL.Image.open(io.BytesIO(self._jpeg), formats=["JPEG"])
+            image = PIL.Image.open(io.BytesIO(self.jpeg), formats=["JPEG"])
         except (PIL.Image.DecompressionBombError, ValueError) as error:
             raise OSError("not a usable JPEG") from error
         self.width, self.height = image.size
@@ -96,22 +103,15 @@ def to_bgr(image: PIL.Image.Image) -> Image:
 
 
 class Mounted(Picture):
-    """A picture turned clockwise, then cut to a region: left, top, width, height as shares."""
+    """A picture turned clockwise."""
 
-    def __init__(
-        self, picture: Picture, rotation: int, region: tuple[float, ...] = (0, 0, 1, 1)
-    ) -> None:
+    def __init__(self, picture: Picture, rotation: int) -> None:
         self._picture, self._rotation = picture, rotation
-        width, height = picture.width, picture.height
+        self.width, self.height = picture.width, picture.height
         if rotation % 180:
-            width, height = height, width
-        self._left, self._top = (int(region[0] * width) & ~7, int(region[1] * height) & ~7)
-        self.width = max(min(round(region[2] * width), width - self._left), 1)
-        self.height = max(min(round(region[3] * height), height - self._top), 1)
+            self.width, self.height = picture.height, picture.width
 
     def cut(self, left: int, top: int, right: int, bottom: int, size: tuple[int, int]) -> Image:
-        left, right = left + self._left, right + self._left
-        top, bottom = top + self._top, bottom + self._top
         width, height = self._picture.width, self._picture.height
         match self._rotation:
             case 0:

@@ -28,8 +28,9 @@ class Stills:
             return None
         self._given = newest
         jpeg, received_at = newest
-        try:
-            self._last = JpegPicture(jpeg, self._last.finest_needed if self._last else 2)
-        except OSError:
-            return None
+        if self._last is None or jpeg != self._last.jpeg:
+            try:
+                self._last = JpegPicture(jpeg, self._last.finest_needed if self._last else 2)
+            except OSError:
+                return None
         return Frame(self._last, received_at, stirred=False)

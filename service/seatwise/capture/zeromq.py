@@ -25,9 +25,9 @@ class ZeromqCamera(Camera):
             socket.rcvtimeo = POLL_MS
             socket.maxmsgsize = LARGEST_MESSAGE
             socket.reconnect_ivl_max = 1000
-            socket.ipv6 = "[" in self.seat.source.address
+            socket.ipv6 = "[" in self.config.source.address
             socket.subscribe(b"")
-            socket.connect(self.seat.source.address)
+            socket.connect(self.config.source.address)
             heard_at = time.monotonic()
             while not self._stopping:
                 try:

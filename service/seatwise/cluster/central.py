@@ -28,13 +28,13 @@ class Central:
         self,
         settings: ClusterConfig,
         terms: Terms,
-        fingerprint: str,
+        grants: Grants,
         journal: Journal,
         report: Callable[[Observation], None],
         crowded: Callable[[], bool],
     ) -> None:
         """Use it on the loop. While `crowded`, observations from workers are dropped."""
-        self.grants = Grants(fingerprint)
+        self.grants = grants
         self._roster = Roster(terms.build)
         self._link = Link(settings, terms.name, central=True)
         self._settings, self._terms, self._journal = settings, terms, journal

@@ -1,23 +1,22 @@
-"""Who holds each seat, what to tell them, and whom to believe. Synchronous, with no I/O."""
+"""Who holds each camera, what to tell them, and whom to believe. Synchronous, with no I/O."""
 
 import math
 import secrets
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import islice
 
 from seatwise.cluster.shares import share_out
 from seatwise.cluster.wire import Grant, Orders, Sighting
-from seatwise.config.seats import SeatConfig
-from seatwise.domain.looks import Attention, CameraHealth, Observation, Seen
+from seatwise.config.seats import CameraConfig, SeatConfig, cameras_of
+from seatwise.domain.looks import Attention, Observation
 
 LATE_S = 2.0
 """An observation that took longer to arrive is dropped."""
 SILENT_S = 18.0
 """Longer than any gap between two looks, and short of what counts as a stalled node."""
 REPEAT_S = 5.0
-GRANTS_A_MESSAGE = 50
+SEATS_A_MESSAGE = 50
 """With their outlines, well within the broker's usual limit of 1 MB."""
 REASONS = ("late", "duplicate", "superseded", "damaged", "overload")
 
@@ -28,8 +27,8 @@ ATTACHED = "a worker cannot reach a camera that is plugged in; stream it by RTSP
 
 
 @dataclass(slots=True)
-class _Seat:
-    config: SeatConfig
+class _Camera:
+    config: CameraConfig
     worker: str | None = None
     grant: int = 0
     sequence: int | None = None
@@ -38,75 +37,88 @@ class _Seat:
     orphaned: bool = False
     lost_at: float = -math.inf
     """When it was last reported as lost, unless something has come since."""
-    outline: bytes | None = None
+
+    @property
+    def reachable(self) -> bool:
+        """/dev/video0 is another camera on each board, and would put a name on the wrong seat."""
+        return self.config.source.kind != "device"
 
 
 @dataclass(slots=True)
 class _Unsent:
     releases: dict[int, int] = field(default_factory=dict)
-    seats: dict[int, bool] = field(default_factory=dict)
-    """True for the whole grant, False for only the attention."""
+    cameras: set[int] = field(default_factory=set)
+    """Those whose whole grant is to be sent."""
+    seats: set[int] = field(default_factory=set)
+    """Those whose attention has changed."""
 
 
 class Grants:
-    def __init__(self, fingerprint: str) -> None:
+    """Cameras go by `CameraConfig.id`."""
+
+    def __init__(self, fingerprint: str, outlines: Mapping[int, bytes]) -> None:
+        """`outlines` are by seat. They are read whenever a camera is granted."""
         self.dropped = Counter(dict.fromkeys(REASONS, 0))
-        self._fingerprint = fingerprint
-        self._seats: dict[int, _Seat] = {}
+        self._fingerprint, self._outlines = fingerprint, outlines
+        self._cameras: dict[int, _Camera] = {}
+        self._by_seat: dict[int, _Camera] = {}
         self._attention: dict[int, Attention] = {}
         self._unsent: defaultdict[str, _Unsent] = defaultdict(_Unsent)
         self._dealt_for: Mapping[str, int] | None = None
 
     def set_seats(self, seats: Iterable[SeatConfig], now: float) -> None:
-        """A seat whose settings are the same is left alone."""
-        before, self._seats, self._dealt_for = self._seats, {}, None
-        for config in seats:
-            seat = self._seats[config.id] = before.pop(config.id, _Seat(config))
-            if seat.config != config:
-                seat.config, seat.outline = config, None
-                self._give(seat, seat.worker if _reachable(seat) else None, now)
-        for seat_id, seat in before.items():
-            self._give(seat, None, now)
-            self._attention.pop(seat_id, None)
+        """A camera whose seats are the same is left alone."""
+        before, self._cameras, self._dealt_for = self._cameras, {}, None
+        for config in cameras_of(seats):
+            camera = self._cameras[config.id] = before.pop(config.id, _Camera(config))
+            if camera.config != config:
+                camera.config = config
+                self._give(camera, camera.worker if camera.reachable else None, now)
+        for camera in before.values():
+            self._give(camera, None, now)
+        self._by_seat = {
+            seat: one for one in self._cameras.values() for seat in one.config.seat_ids
+        }
 
     def attend(self, seat_id: int, attention: Attention) -> None:
         self._attention[seat_id] = attention
-        if (seat := self._seats.get(seat_id)) and seat.worker:
-            self._unsent[seat.worker].seats.setdefault(seat_id, False)
+        if (camera := self._by_seat.get(seat_id)) and camera.worker:
+            self._unsent[camera.worker].seats.add(seat_id)
 
     def reconcile(self, worker: str, held: Mapping[int, int], resend: bool, now: float) -> None:
         """Given the grants in a worker's lease, put right whatever orders failed to.
 
-        It keeps a seat that nobody else has, so a restart of this node moves no camera.
+        It keeps a camera that nobody else has, so a restart of this node moves none.
         """
         unsent = self._unsent[worker]
-        for seat_id, grant in held.items():
-            seat = self._seats.get(seat_id)
-            if seat and seat.worker is None and _reachable(seat) and resend:
-                self._give(seat, worker, now)
+        for camera_id, grant in held.items():
+            camera = self._cameras.get(camera_id)
+            if camera and camera.worker is None and camera.reachable and resend:
+                self._give(camera, worker, now)
                 self._dealt_for = None
-            elif seat is None or seat.worker != worker:
-                unsent.releases[seat_id] = grant
-        for seat_id, seat in self._seats.items():
-            if seat.worker == worker and (resend or held.get(seat_id) != seat.grant):
-                unsent.seats[seat_id] = True
+            elif camera is None or camera.worker != worker:
+                unsent.releases[camera_id] = grant
+        for camera_id, camera in self._cameras.items():
+            if camera.worker == worker and (resend or held.get(camera_id) != camera.grant):
+                unsent.cameras.add(camera_id)
 
     def orphan(self, worker: str) -> None:
-        for seat in self._seats.values():
-            seat.orphaned |= seat.worker == worker
+        for camera in self._cameras.values():
+            camera.orphaned |= camera.worker == worker
 
     def deal(self, capacities: Mapping[str, int], now: float) -> None:
         if capacities == self._dealt_for:
             return
         self._dealt_for = capacities
-        seats = {seat_id: seat for seat_id, seat in self._seats.items() if _reachable(seat)}
-        holders = {seat_id: seat.worker for seat_id, seat in seats.items() if seat.worker}
+        cameras = [camera for camera in self._cameras.values() if camera.reachable]
+        holders = {camera.config.id: camera.worker for camera in cameras if camera.worker}
         # A move costs a second or two of pictures, so a speaker or an enrolment moves last.
-        calm_last = sorted(seats, key=lambda seat_id: not _in_use(self._attention.get(seat_id)))
-        dealt = share_out(calm_last, holders, capacities)
-        for seat_id, seat in seats.items():
-            if seat.worker != dealt.get(seat_id):
-                self._give(seat, dealt.get(seat_id), now)
+        in_use_first = sorted(cameras, key=lambda camera: not self._in_use(camera))
+        sizes = {camera.config.id: len(camera.config.seats) for camera in in_use_first}
+        dealt = share_out(sizes, holders, capacities)
+        for camera in cameras:
+            if camera.worker != dealt.get(camera.config.id):
+                self._give(camera, dealt.get(camera.config.id), now)
         for worker in self._unsent.keys() - capacities.keys():
             del self._unsent[worker]
 
@@ -117,88 +129,83 @@ class Grants:
 
     def admit(self, sighting: Sighting, now: float) -> Observation | None:
         observation = sighting.observation()
-        seat = self._seats.get(observation.seat)
-        if seat is None or seat.worker is None or sighting.grant != seat.grant:
+        seat_ids = [view.seat for view in observation.seats]
+        camera = self._cameras.get(seat_ids[0]) if seat_ids else None
+        if camera is None or camera.worker is None or sighting.grant != camera.grant:
             return self._drop("superseded")
-        if seat.sequence is not None and observation.sequence <= seat.sequence:
+        if camera.sequence is not None and sighting.sequence <= camera.sequence:
             return self._drop("duplicate")
         if not abs(now - sighting.clock) <= LATE_S:
             return self._drop("late")
-        if observation.fingerprint != self._fingerprint:
+        if observation.fingerprint != self._fingerprint or seat_ids != camera.config.seat_ids:
             return self._drop("damaged")
 
-        missed = seat.sequence != observation.sequence - 1
-        seat.sequence, seat.heard_at = observation.sequence, now
-        seat.orphaned, seat.lost_at = False, -math.inf
-        attention = self._attention.get(observation.seat)
-        if observation.seen is Seen.VACANT or (attention and attention.paused):
-            seat.outline = None
-        elif sighting.outline:
-            seat.outline = sighting.outline
-        if missed and observation.seen is Seen.FACE and observation.vector is None:
-            # "As last verified" may refer to a look that never came. After no evidence, the room
-            # asks for the face to be verified again.
-            return replace(observation, seen=Seen.UNUSABLE)
+        missed = camera.sequence != sighting.sequence - 1
+        camera.sequence, camera.heard_at = sighting.sequence, now
+        camera.orphaned, camera.lost_at = False, -math.inf
+        if missed:  # "unchanged" may refer to a look that never came
+            faces = tuple(replace(face, unchanged=False) for face in observation.faces)
+            return replace(observation, faces=faces)
         return observation
 
     def lost(self, now: float, outage: str | None = None) -> list[Observation]:
-        """A lost camera for each seat that nobody watches: at once, and then every few seconds."""
+        """Each camera that nobody watches, as lost: at once, and then every few seconds."""
         lost = []
-        for seat_id, seat in self._seats.items():
-            if now - seat.lost_at >= REPEAT_S and (problem := outage or _problem(seat, now)):
-                seat.lost_at = now
-                head = seat_id, 0, self._fingerprint, CameraHealth.LOST, Seen.UNUSABLE
-                lost.append(Observation(*head, problem=problem))
+        for camera in self._cameras.values():
+            if now - camera.lost_at >= REPEAT_S and (problem := outage or _problem(camera, now)):
+                camera.lost_at = now
+                lost.append(Observation.lost(self._fingerprint, camera.config.seat_ids, problem))
         return lost
 
     def by_worker(self) -> dict[str, list[int]]:
-        """Seats that nobody holds are under the empty key."""
+        """The seats of each worker. Those that nobody holds are under the empty key."""
         seats = defaultdict(list)
-        for seat_id, seat in self._seats.items():
-            seats[seat.worker or ""].append(seat_id)
+        for seat_id, camera in self._by_seat.items():
+            seats[camera.worker or ""].append(seat_id)
         return seats
 
-    def _give(self, seat: _Seat, worker: str | None, now: float) -> None:
-        if seat.worker and seat.worker != worker:
-            self._unsent[seat.worker].releases[seat.config.id] = seat.grant
+    def _give(self, camera: _Camera, worker: str | None, now: float) -> None:
+        if camera.worker and camera.worker != worker:
+            self._unsent[camera.worker].releases[camera.config.id] = camera.grant
         # Random, so that no earlier run of this node gave the same number.
-        seat.worker, seat.grant = worker, secrets.randbits(52)
-        seat.sequence, seat.heard_at = None, now
+        camera.worker, camera.grant = worker, secrets.randbits(52)
+        camera.sequence, camera.heard_at = None, now
         if worker:
-            self._unsent[worker].seats[seat.config.id] = True
+            self._unsent[worker].cameras.add(camera.config.id)
 
     def _orders(self, worker: str, unsent: _Unsent, now: float) -> Iterator[Orders]:
-        grants, attention = [], {}
-        for seat_id, whole in unsent.seats.items():
-            seat, wanted = self._seats.get(seat_id), self._attention.get(seat_id)
-            if seat is None or seat.worker != worker or wanted is None:
-                continue
-            if whole:
-                grants.append(Grant.of(seat.grant, seat.config, wanted, seat.outline))
-            else:
-                attention[seat_id] = wanted
+        granted = [
+            camera
+            for camera_id in sorted(unsent.cameras)
+            if (camera := self._cameras.get(camera_id)) and camera.worker == worker
+        ]
+        seats = unsent.seats.union(*(camera.config.seat_ids for camera in granted))
+        attention = {
+            seat_id: self._attention[seat_id]
+            for seat_id in seats & self._attention.keys() & self._by_seat.keys()
+            if self._by_seat[seat_id].worker == worker
+        }
+        # Even an empty message is worth sending, for its clock.
         yield Orders(clock=now, releases=unsent.releases, attention=attention)
-        remaining = iter(grants)
-        while some := list(islice(remaining, GRANTS_A_MESSAGE)):
-            yield Orders(clock=now, grants=some)
+        grants: list[Grant] = []
+        for camera in granted:
+            grants.append(Grant.of(camera.grant, camera.config, self._outlines))
+            if camera is granted[-1] or sum(len(one.seats) for one in grants) >= SEATS_A_MESSAGE:
+                yield Orders(clock=now, grants=grants)
+                grants = []
+
+    def _in_use(self, camera: _Camera) -> bool:
+        wanted = (self._attention.get(seat_id) for seat_id in camera.config.seat_ids)
+        return any(one and (one.urgent or one.preview) for one in wanted)
 
     def _drop(self, reason: str) -> Observation | None:
         self.dropped[reason] += 1
         return None
 
 
-def _reachable(seat: _Seat) -> bool:
-    """/dev/video0 is another camera on each board, and would put a name on the wrong seat."""
-    return seat.config.source.kind != "device"
-
-
-def _in_use(attention: Attention | None) -> bool:
-    return attention is not None and (attention.urgent or attention.preview)
-
-
-def _problem(seat: _Seat, now: float) -> str | None:
-    if seat.worker is None:
-        return NO_WORKER if _reachable(seat) else ATTACHED
-    if now - seat.heard_at > SILENT_S:
+def _problem(camera: _Camera, now: float) -> str | None:
+    if camera.worker is None:
+        return NO_WORKER if camera.reachable else ATTACHED
+    if now - camera.heard_at > SILENT_S:
         return NO_LOOKS
-    return HANDING_OVER if seat.orphaned else None
+    return HANDING_OVER if camera.orphaned else None

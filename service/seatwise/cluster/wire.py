@@ -5,6 +5,7 @@ they go by plain subjects, which the broker passes on and never stores.
 """
 
 import zlib
+from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Annotated, Any, Self
 
@@ -14,8 +15,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from seatwise import __version__
 from seatwise.config.recognition import EngineName, RecognitionConfig
 from seatwise.config.seating import AttentionConfig
-from seatwise.config.seats import SeatConfig
-from seatwise.domain.looks import Attention, Observation
+from seatwise.config.seats import CameraConfig, SeatConfig
+from seatwise.domain.looks import Attention, FaceObservation, Observation, SeatObservation
 from seatwise.vision.models import MODELS
 
 RENEW_S = 1.0
@@ -24,12 +25,16 @@ LEASE_S = 4.0
 CENTRAL_KEY, WORKER_KEYS = "central", "worker"
 
 _CARRIED = [
-    *(field.name for kind in (Observation, Attention) for field in fields(kind)),
+    *(
+        field.name
+        for kind in (Observation, SeatObservation, FaceObservation, Attention)
+        for field in fields(kind)
+    ),
     *SeatConfig.model_fields,
     *RecognitionConfig.model_fields,
     *AttentionConfig.model_fields,
 ]
-PROTOCOL = f"1-{zlib.crc32(' '.join(_CARRIED).encode()):08x}"
+PROTOCOL = f"2-{zlib.crc32(' '.join(_CARRIED).encode()):08x}"
 """Raise the number when a message here changes. The rest follows the types that they carry."""
 
 Text = Annotated[str, Field(max_length=200)]
@@ -101,69 +106,77 @@ class Terms(Greeting):
     @property
     def work(self) -> tuple[object, ...]:
         """While this stays the same, a worker goes on as it is."""
-        return self.build.models, self.pace, self.spacing
+        return self.build.models, self.pace, self.spacing, self.recognition.picture_check
 
 
 class Lease(Greeting):
-    """A worker's lease on its seats."""
+    """A worker's lease on its cameras."""
 
     connection: str
     """New for each connection to the broker: orders sent before it may have been lost."""
     capacity: int = Field(ge=0)
     grants: dict[int, int] = {}
-    """By seat."""
+    """By camera."""
     load: float = Field(default=0, ge=0, le=1)
     late_s: float = Field(default=0, ge=0, allow_inf_nan=False)
     full: bool = False
 
 
 class Grant(Message):
+    """One camera, with all its seats."""
+
     number: int
-    """New each time that the seat changes hands or settings."""
-    seat: dict[str, Any]
-    attention: Attention
-    outline: bytes | None = None
+    """New each time that the camera changes hands or settings."""
+    seats: list[dict[str, Any]]
+    outlines: dict[int, bytes] = {}
 
     @classmethod
-    def of(cls, number: int, seat: SeatConfig, attention: Attention, outline: bytes | None) -> Self:
-        keys = dict(seat) | {"source": seat.source.address}
-        return cls(number=number, seat=keys, attention=attention, outline=outline)
+    def of(cls, number: int, camera: CameraConfig, outlines: Mapping[int, bytes]) -> Self:
+        return cls(
+            number=number,
+            seats=[dict(seat) | {"source": seat.source.address} for seat in camera.seats],
+            outlines={seat: outlines[seat] for seat in camera.seat_ids if seat in outlines},
+        )
 
     @property
-    def config(self) -> SeatConfig:
-        return SeatConfig.model_validate(self.seat)
+    def config(self) -> CameraConfig:
+        return CameraConfig(tuple(SeatConfig.model_validate(seat) for seat in self.seats))
 
 
 class Orders(Message):
     clock: float
     """The central node's steady clock, from which the worker dates its sightings."""
     releases: dict[int, int] = {}
-    """The grants that have ended, by seat."""
+    """The grants that have ended, by camera."""
     grants: list[Grant] = []
     attention: dict[int, Attention] = {}
+    """By seat."""
 
 
 class Sighting(Message):
     """An observation on its way."""
 
     grant: int
+    sequence: int
     clock: float
     """The central node's clock when the look ended, or slightly less."""
     rest: Observation
-    vector: bytes | None = None
-    outline: bytes | None = None
+    vectors: dict[int, bytes] = {}
+    """By track."""
 
     @classmethod
-    def of(cls, observation: Observation, grant: int, clock: float, outline: bytes | None) -> Self:
-        vector = None if observation.vector is None else observation.vector.astype("<f4").tobytes()
-        rest = replace(observation, vector=None)
-        return cls(grant=grant, clock=clock, rest=rest, vector=vector, outline=outline)
+    def of(cls, observation: Observation, grant: int, sequence: int, clock: float) -> Self:
+        faces = observation.faces
+        vectors = {
+            one.track: one.vector.astype("<f4").tobytes() for one in faces if one.vector is not None
+        }
+        rest = replace(observation, faces=tuple(replace(face, vector=None) for face in faces))
+        return cls(grant=grant, sequence=sequence, clock=clock, rest=rest, vectors=vectors)
 
     def observation(self) -> Observation:
-        """Raises `ValueError` if the vector is damaged."""
-        if self.vector is None:
-            return self.rest
-        vector = np.frombuffer(self.vector, "<f4")
-        if not np.isfinite(vector).all():
-            raise ValueError("the vector is not finite")
-        return replace(self.rest, vector=vector)
+        """Raises `ValueError` if a vector is damaged."""
+        vectors = {track: np.frombuffer(packed, "<f4") for track, packed in self.vectors.items()}
+        if not all(np.isfinite(vector).all() for vector in vectors.values()):
+            raise ValueError("a vector is not finite")
+        faces = tuple(replace(face, vector=vectors.get(face.track)) for face in self.rest.faces)
+        return replace(self.rest, faces=faces)

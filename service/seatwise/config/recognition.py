@@ -17,6 +17,8 @@ class RecognitionConfig(Section):
     """What `classic` describes a face by."""
     threshold: float = Field(0.9, gt=0.5, lt=1)
     """The probability at which a person is named. Lower names more people, and more strangers."""
+    picture_check: bool = True
+    """Give no name to a photo, a poster or a brochure. Simulators that show stills turn it off."""
 
 
 PAPER_PRESET = """\

@@ -1,7 +1,8 @@
 """`[[seats]]`: one seat, or a range of them with a template."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PlainValidator, ValidationInfo, field_validator
@@ -33,11 +34,6 @@ class SeatConfig(Section):
     """A face under this share of the region's shorter side belongs to someone further back."""
     transport: Annotated[Literal["tcp", "udp"], AnyCase] = "tcp"
 
-    @property
-    def view(self) -> tuple[object, ...]:
-        """Everything that decides what is seen."""
-        return self.source, self.transport, self.rotation, self.region, self.min_face
-
     @field_validator("region")
     @classmethod
     def _inside_picture(cls, region: tuple[float, ...]) -> tuple[float, ...]:
@@ -49,6 +45,50 @@ class SeatConfig(Section):
         ):
             raise ValueError("write [left, top, width, height] as shares, as in [0.25, 0, 0.5, 1]")
         return region
+
+
+@dataclass(frozen=True, slots=True)
+class CameraConfig:
+    """The seats that one camera shows. They share its connection and its decoded pictures."""
+
+    seats: tuple[SeatConfig, ...]
+    """In the order of their ids."""
+
+    @property
+    def id(self) -> int:
+        """The id of its first seat."""
+        return self.seats[0].id
+
+    @property
+    def seat_ids(self) -> list[int]:
+        return [seat.id for seat in self.seats]
+
+    @property
+    def source(self) -> Source:
+        return self.seats[0].source
+
+    @property
+    def rotation(self) -> int:
+        return self.seats[0].rotation
+
+    @property
+    def transport(self) -> str:
+        return self.seats[0].transport
+
+    @property
+    def key(self) -> "CameraKey":
+        """Stays the same while seats are added to the camera, moved or removed."""
+        return self.source, self.rotation
+
+
+CameraKey = tuple[Source, int]
+
+
+def cameras_of(seats: Iterable[SeatConfig]) -> list[CameraConfig]:
+    grouped: dict[CameraKey, list[SeatConfig]] = {}
+    for seat in sorted(seats, key=lambda seat: seat.id):
+        grouped.setdefault(CameraConfig((seat,)).key, []).append(seat)
+    return [CameraConfig(tuple(group)) for group in grouped.values()]
 
 
 def expand_ranges(blocks: Any) -> Any:

@@ -135,7 +135,7 @@ class Feed:
 
     def _seated(self) -> dict[int, str]:
         seats = self._venue.room.seats
-        people = {number: seats[one.id].record.person_id for number, one in self._seats().items()}
+        people = {number: seats[one.id].record.seated_id for number, one in self._seats().items()}
         return {number: person for number, person in people.items() if person}
 
     def _places(self) -> dict[str, int | None]:

@@ -42,11 +42,13 @@ class Sightings:
             if published and delegate and seating.get(number) in (None, delegate):
                 named[number] = delegate
                 self._faces[number] = seat.sitter if record.by is By.FACE else None
-            same = seat.sitter and seat.sitter is self._faces.get(number) and not seat.sitter.barred
-            if same and record.state is SeatState.UNKNOWN:
+            sitter = seat.sitter
+            same = sitter and sitter is self._faces.get(number) and not sitter.face.rejected_id
+            unknown = record.state is SeatState.UNKNOWN and not record.withheld_id
+            if same and unknown:
                 named.pop(number, None)  # only the name has gone, as when their samples are removed
             watched = record.camera is CameraHealth.OK and not seat.paused
-            replaced = named.get(number) if record.state is SeatState.UNKNOWN else None
+            replaced = named.get(number) if unknown else None
             sightings[number] = Sighting(
                 person,
                 delegate,

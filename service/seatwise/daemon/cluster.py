@@ -27,6 +27,7 @@ MOST_WAITING = 2000
 @asynccontextmanager
 async def clustering(node: Node, app: FastAPI) -> AsyncIterator[Cameras]:
     from seatwise.cluster.central import Central  # a single node needs no NATS client
+    from seatwise.cluster.grants import Grants
     from seatwise.cluster.wire import Build, Terms
 
     config, fingerprint = node.config, node.engine.fingerprint
@@ -42,7 +43,12 @@ async def clustering(node: Node, app: FastAPI) -> AsyncIterator[Cameras]:
     )
     waiting: queue.SimpleQueue[Observation | None] = queue.SimpleQueue()
     central = Central(
-        *(config.cluster, terms, fingerprint, node.venue.journal),
+        *(
+            config.cluster,
+            terms,
+            Grants(fingerprint, node.venue.seating.outlines),
+            node.venue.journal,
+        ),
         report=waiting.put,
         crowded=lambda: waiting.qsize() >= MOST_WAITING,
     )
@@ -51,7 +57,7 @@ async def clustering(node: Node, app: FastAPI) -> AsyncIterator[Cameras]:
     central.set_seats(config.seats)
     node.venue.direct_to(central.attend)
 
-    # One thread, so that each seat's observations stay in order.
+    # One thread, so that each camera's observations stay in order.
     scorer = threading.Thread(target=_score, args=(waiting, node.recogniser.report), name="score")
     scorer.start()
     try:
@@ -81,4 +87,6 @@ def _score(
         try:
             report(observation)
         except Exception:
-            log.exception("An observation of seat %s could not be scored", observation.seat)
+            log.exception(
+                "An observation of seat %s could not be scored", observation.seats[0].seat
+            )

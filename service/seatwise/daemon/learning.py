@@ -8,7 +8,7 @@ from contextlib import ExitStack, asynccontextmanager
 from fastapi import FastAPI
 
 from seatwise.domain.errors import SeatwiseError
-from seatwise.domain.looks import Observation
+from seatwise.domain.looks import SeatLook
 from seatwise.enrolment.learning import Candidate, learn
 from seatwise.live.harvest import Harvest
 from seatwise.live.node import Node
@@ -34,7 +34,7 @@ async def learning(node: Node, app: FastAPI) -> AsyncIterator[None]:
 class _Learner:
     def __init__(self, node: Node) -> None:
         self._node, self._venue = node, node.venue
-        self._harvest = Harvest(self._venue.room.seats.values())
+        self._harvest = Harvest()
         self._taps: dict[int, ExitStack] = {}
         self._storing: set[asyncio.Task[None]] = set()
         self._venue.observers.append(self._observed)
@@ -48,15 +48,15 @@ class _Learner:
             self._tap(seat_id, False)
         await asyncio.gather(*self._storing)
 
-    def _observed(self, observation: Observation, scores: Scores | None) -> None:
-        seat = self._venue.room.seats[observation.seat]
+    def _observed(self, look: SeatLook, scores: Scores | None) -> None:
+        seat = self._venue.room.seats[look.seat]
         person = self._venue.people.get(seat.record.person_id or "")
         wanted = bool(
             self._venue.meeting and person and not (person.exempt_from_learning or person.declined)
         )
-        self._tap(observation.seat, wanted)
+        self._tap(look.seat, wanted)
         if wanted and scores:
-            self._harvest.add(seat, observation, scores)
+            self._harvest.add(seat, look, scores)
 
     def _tap(self, seat_id: int, wanted: bool) -> None:
         """No crop is made of a stranger, or of someone exempt."""

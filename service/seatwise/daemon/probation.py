@@ -8,12 +8,12 @@ import logging
 import time
 from datetime import UTC, datetime, timedelta
 
-from seatwise.domain.looks import Observation, Seen
+from seatwise.domain.looks import SeatLook, Seen
 from seatwise.domain.seats import By, SeatRecord
 from seatwise.live import clock
 from seatwise.live.venue import Venue
 from seatwise.recognition.scores import Scores
-from seatwise.room.seat import Seat
+from seatwise.room.seat import RoomSeat
 
 log = logging.getLogger(__name__)
 
@@ -24,14 +24,14 @@ POLL_S = 1.0
 async def probation(venue: Venue) -> None:
     """Run it straight after `Venue.restore`."""
     journal, seats, started = venue.journal, venue.room.seats, time.monotonic()
-    restored = {seat_id: seat.record for seat_id, seat in seats.items() if seat.record.person_id}
+    restored = {seat_id: seat.record for seat_id, seat in seats.items() if seat.record.seated_id}
     if not restored or journal.last_run is None or journal.last_break.certain:
         return
     with_faces = set()
 
-    def note(observation: Observation, _: Scores | None) -> None:
-        if observation.seen is Seen.FACE:
-            with_faces.add(observation.seat)
+    def note(look: SeatLook, _: Scores | None) -> None:
+        if look.seen is Seen.FACE:
+            with_faces.add(look.seat)
 
     venue.observers.append(note)
     try:
@@ -60,9 +60,9 @@ async def probation(venue: Venue) -> None:
         log.warning("Freed %d seats whose seating may be from long ago", len(stale))
 
 
-def _unproven(seat: Seat, restored: SeatRecord, showed_a_face: bool) -> bool:
-    if (seat.record.person_id, seat.record.by) != (restored.person_id, restored.by):
-        return False  # it has changed since
-    if restored.by is By.FACE:  # any face would have been checked against the name
-        return not showed_a_face and seat.record.verified_at == restored.verified_at
-    return seat.face_says != restored.person_id
+def _unproven(seat: RoomSeat, restored: SeatRecord, showed_a_face: bool) -> bool:
+    if seat.record.seated_id != restored.seated_id or (seat.word and seat.word.saw_face):
+        return False  # it has changed since, or an operator has confirmed it
+    if seat.claim and seat.claim[1] is By.FACE:  # any face would have been checked against the name
+        return not showed_a_face and not (seat.sitter and seat.sitter.face.track)
+    return seat.face_says != restored.seated_id

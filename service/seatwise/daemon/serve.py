@@ -21,6 +21,7 @@ from seatwise.daemon.housekeeping import keep_house
 from seatwise.daemon.lock import only_daemon
 from seatwise.daemon.probation import probation
 from seatwise.daemon.reload import Reloader
+from seatwise.daemon.remembering import remembering_faces
 from seatwise.daemon.signals import Signals
 from seatwise.daemon.supervision import supervise
 from seatwise.live.journal import Journal
@@ -31,6 +32,7 @@ from seatwise.live.tasks import running
 from seatwise.live.venue import Venue
 from seatwise.storage.database import Database
 from seatwise.storage.events import EventLog
+from seatwise.storage.face_memory import FaceMemory
 from seatwise.storage.gallery import Gallery
 from seatwise.storage.tokens import load_tokens
 from seatwise.vision.engine import load_engine
@@ -79,7 +81,9 @@ async def _started(config: Config) -> AsyncIterator[tuple[Node, Reloader]]:
         await stack.enter_async_context(publishing(config.events, journal))
         await journal.store()
         stack.push_async_callback(journal.store, final=True)
-        node.recogniser.restore()
+        face_memory = FaceMemory(config.data_dir)
+        node.recogniser.restore(face_memory.read())
+        await stack.enter_async_context(remembering_faces(venue, face_memory))
         await stack.enter_async_context(
             running(journal.beat(), journal.keep_storing(), node.recogniser.follow_gallery())
         )

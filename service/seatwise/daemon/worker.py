@@ -32,6 +32,7 @@ from seatwise.domain.cores import usable_cores
 from seatwise.domain.errors import SeatwiseError
 from seatwise.live.tasks import running
 from seatwise.vision.engine import Engine, load_engine
+from seatwise.vision.observer import LookTools
 
 log = logging.getLogger(__name__)
 
@@ -136,7 +137,10 @@ class Worker:
             fits = self._stated_capacity or await asyncio.to_thread(self._estimate, engine, pace)
             self._capacity = max(fits, 1)
             log.info("Ready for up to %d seats with the %s engine", self._capacity, name)
-            self._allotment = Allotment(engine, terms.spacing, threads, self._post)
+            tools = await asyncio.to_thread(
+                LookTools.load, engine, name, terms.recognition, terms.spacing
+            )
+            self._allotment = Allotment(tools, threads, self._post)
             self._terms = terms
         return build
 

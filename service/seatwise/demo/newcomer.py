@@ -3,7 +3,7 @@
 import time
 
 from seatwise.capture.kinds import make_camera
-from seatwise.config.seats import SeatConfig
+from seatwise.config.seats import CameraConfig, SeatConfig
 from seatwise.domain.errors import Refused, SeatwiseError
 from seatwise.domain.people import Person, Sample
 from seatwise.enrolment.enroller import Enroller
@@ -15,7 +15,7 @@ PATIENCE_S = 20
 
 
 def enrol_newcomer(enroller: Enroller, seat: SeatConfig, name: str) -> None:
-    engine, camera = enroller.engine, make_camera(seat)
+    engine, camera = enroller.engine, make_camera(CameraConfig((seat,)))
     samples: list[Sample] = []
     reason = "no picture came"
     camera.start()

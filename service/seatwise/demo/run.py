@@ -23,6 +23,7 @@ from seatwise.domain.errors import SeatwiseError
 from seatwise.enrolment.enroller import Choices, Enroller
 from seatwise.live.tasks import running
 from seatwise.storage.database import Database
+from seatwise.storage.face_memory import FaceMemory
 from seatwise.storage.gallery import Gallery
 from seatwise.storage.tokens import add_operator, load_tokens, sign_in_link
 from seatwise.vision.engine import load_engine
@@ -45,13 +46,17 @@ def run_demo(seconds: float | None, camera: str | None, name: str) -> None:
         settings: dict[str, Any] = {
             "data_dir": Path(folder),
             "engine": _engine_name(),
+            "recognition": {"picture_check": False},
             "http": {"listen": free_address()},
             "events": {"listen": free_address()},
             "control": {"url": free_address(), "write": "on", "seating_gives_votes": False},
             "seats": seats,
         }
         _enrol(Config.model_validate(settings), play, name if camera else None)
-        uvloop.run(_perform(settings, play, seconds))
+        try:
+            uvloop.run(_perform(settings, play, seconds))
+        finally:
+            FaceMemory(Path(folder)).path.unlink(missing_ok=True)
 
 
 def _engine_name() -> EngineName:
@@ -69,6 +74,7 @@ def _enrol(config: Config, play: Play, newcomer: str | None) -> None:
         enroller = Enroller(Gallery(database), load_engine(config.engine, config.recognition))
         added = sum(one.added for one in enroller.enrol_files(play.enrolment, Choices()))
         print(f"Enrolled {len(play.enrolment)} people from {added} photos of the AT&T face set.")
+        print("They are stills, so the demo turns off the check that refuses pictures of people.")
         if newcomer:
             print("Look at the camera for a few seconds.", flush=True)
             enrol_newcomer(enroller, config.seats[-1], newcomer)

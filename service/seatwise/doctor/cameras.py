@@ -8,17 +8,17 @@ from threading import Semaphore
 from seatwise.capture.camera import Camera
 from seatwise.capture.kinds import make_camera
 from seatwise.capture.pictures import Mounted
-from seatwise.config.seats import SeatConfig
+from seatwise.config.seats import CameraConfig, SeatConfig, cameras_of
 from seatwise.doctor.findings import Finding, Installation, fail, failure, ok, warn
 from seatwise.domain.cores import usable_cores
-from seatwise.domain.picture import Picture
+from seatwise.domain.picture import Picture, Region
 from seatwise.vision.appearance import Scene
 from seatwise.vision.engine import Engine
-from seatwise.vision.faces import Face
-from seatwise.vision.follower import Follower
+from seatwise.vision.faces import Face, choose
 from seatwise.vision.models import ModelsMissing
 from seatwise.vision.portrait import LEAST_SHARPNESS
 from seatwise.vision.quality import judge
+from seatwise.vision.tracker import FaceTracker, SearchArea
 
 AT_ONCE = 32
 FIRST_PICTURE_S = 15
@@ -43,24 +43,28 @@ def check_cameras(installation: Installation) -> Iterator[Finding]:
         engine = None
     cores = Semaphore(usable_cores())
 
-    def check(seat: SeatConfig) -> list[Finding]:
-        subject = f"seat {seat.id}"
-        if seat.source.kind == "device" and installation.serving:
-            return [warn(subject, "the service holds this device", "Stop it, to check this.")]
-        camera = make_camera(seat)
+    def check(wanted: CameraConfig) -> list[Finding]:
+        subjects = {f"seat {seat.id}": seat for seat in wanted.seats}
+        if wanted.source.kind == "device" and installation.serving:
+            fix = "Stop it, to check this."
+            return [warn(subject, "the service holds this device", fix) for subject in subjects]
+        camera = make_camera(wanted)
         camera.start()
         try:
             picture = _first_picture(camera)
             if isinstance(picture, str):
-                return [failure(subject, picture)]
-            findings = list(_judge_stream(subject, camera, picture))
+                return [failure(subject, picture) for subject in subjects]
+            findings = list(_judge_stream(f"seat {wanted.id}", camera, picture))
         finally:
             camera.stop()
         with cores:
-            return [*findings, *_judge_view(subject, seat, picture, engine)]
+            for subject, seat in subjects.items():
+                findings += _judge_view(subject, seat, Region(picture, seat.region), engine)
+        return findings
 
+    cameras = cameras_of(seat for seat in config.seats if not asked or seat.id in asked)
     with ThreadPoolExecutor(AT_ONCE) as pool:
-        for findings in pool.map(check, [s for s in config.seats if not asked or s.id in asked]):
+        for findings in pool.map(check, cameras):
             yield from findings
 
 
@@ -74,14 +78,14 @@ def _first_picture(camera: Camera) -> Picture | str:
             return problem
         time.sleep(0.1)
     return (
-        f"{camera.seat.source} sent no picture that can be decoded in {FIRST_PICTURE_S} s; "
+        f"{camera.config.source} sent no picture that can be decoded in {FIRST_PICTURE_S} s; "
         "set it to H.264 with a keyframe every second, and check the network"
     )
 
 
 def _judge_stream(subject: str, camera: Camera, picture: Picture) -> Iterator[Finding]:
     holder, gop_s = camera.holder, 0.0
-    detail = f"{camera.seat.source} sends {holder.codec}, {picture.width} x {picture.height}"
+    detail = f"{camera.config.source} sends {holder.codec}, {picture.width} x {picture.height}"
     if holder.codec != "jpeg":
         time.sleep(GOP_WATCH_S)
         gop_s = holder.cheap_every_s
@@ -90,7 +94,7 @@ def _judge_stream(subject: str, camera: Camera, picture: Picture) -> Iterator[Fi
         yield warn(subject, f"{detail}, with keyframes over 2 s apart", fix)
     else:
         yield ok(subject, detail + (f", a keyframe every {gop_s:.1f} s" if gop_s else ""))
-    if picture.width * picture.height > MOST_PIXELS:
+    if picture.width * picture.height > MOST_PIXELS * len(camera.config.seats):
         yield warn(subject, "so large a picture only costs time", "Use a 720p stream.")
 
 
@@ -137,4 +141,10 @@ def _explain_no_face(subject: str, seat: SeatConfig, picture: Picture, engine: E
 
 
 def _sitter(engine: Engine, picture: Picture, min_face: float) -> Face | None:
-    return Follower(engine.detector, min_face).search(picture, new_scene=False)
+    tracker, smallest_px = (
+        FaceTracker(engine.detector),
+        min_face * min(picture.width, picture.height),
+    )
+    tracker.search(picture, [SearchArea(picture.bounds, smallest_px)], now=0)
+    faces = [track.face for track in tracker.visible if track.face.box.size >= smallest_px]
+    return choose(faces, picture.bounds)

@@ -3,15 +3,16 @@
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
-from seatwise.config.file import load_config
+from seatwise.config.file import Config, load_config
 from seatwise.doctor.cameras import check_cameras
 from seatwise.doctor.capacity import check_capacity
 from seatwise.doctor.control import check_control
-from seatwise.doctor.findings import Check, Finding, Installation, fail, failure, ok
+from seatwise.doctor.findings import Check, Finding, Installation, fail, failure, ok, warn
 from seatwise.doctor.machine import check_clock, check_disk, check_ports
 from seatwise.doctor.workers import check_workers
 from seatwise.domain.errors import SeatwiseError
 from seatwise.vision.models import ModelsMissing
+from seatwise.vision.print_model import HOW_TO_GET_IT, WITHOUT_IT, PrintModel
 
 
 def check_models(installation: Installation) -> Iterator[Finding]:
@@ -22,6 +23,18 @@ def check_models(installation: Installation) -> Iterator[Finding]:
         )
     except ModelsMissing as error:
         yield failure("models", error)
+    yield _picture_check(installation.config)
+
+
+def _picture_check(config: Config) -> Finding:
+    if not config.recognition.picture_check:
+        fix = "Take `picture_check = false` out of [recognition], unless this is a simulator."
+        return warn("picture check", "it is off, so a photo or a poster can be named", fix)
+    try:
+        PrintModel(config.engine)
+    except ModelsMissing as error:
+        return warn("picture check", f"{error.cause}, so {WITHOUT_IT}", HOW_TO_GET_IT)
+    return ok("picture check", "MiniFASNetV2 loads")
 
 
 CHECKS: Mapping[str, Check] = {

@@ -43,6 +43,20 @@ class Box:
         x, y = self.centre
         return Box(x - side / 2, y - side / 2, side, side)
 
+    def distance(self, other: "Box") -> float:
+        """Between the two centres."""
+        return math.dist(self.centre, other.centre)
+
+    def contains(self, point: tuple[float, float]) -> bool:
+        return 0 <= point[0] - self.x <= self.width and 0 <= point[1] - self.y <= self.height
+
+    def union(self, other: "Box") -> "Box":
+        """The smallest box around both."""
+        left, top = min(self.x, other.x), min(self.y, other.y)
+        right = max(self.x + self.width, other.x + other.width)
+        bottom = max(self.y + self.height, other.y + other.height)
+        return Box(left, top, right - left, bottom - top)
+
     def intersection(self, other: "Box") -> float:
         """The area that both cover."""
         width = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)
@@ -123,6 +137,27 @@ class ArrayPicture(Picture):
 
     def cut(self, left: int, top: int, right: int, bottom: int, size: tuple[int, int]) -> Image:
         return resize(self._image[top:bottom, left:right], size)
+
+
+class Region(Picture):
+    """A part of a picture, given as left, top, width and height in shares of it."""
+
+    def __init__(self, picture: Picture, shares: tuple[float, float, float, float]) -> None:
+        self._picture = picture
+        self._left = int(shares[0] * picture.width) // GRID_PX * GRID_PX
+        self._top = int(shares[1] * picture.height) // GRID_PX * GRID_PX
+        self.width = max(min(round(shares[2] * picture.width), picture.width - self._left), 1)
+        self.height = max(min(round(shares[3] * picture.height), picture.height - self._top), 1)
+        self.box = Box(self._left, self._top, self.width, self.height)
+        """Where it lies in the whole picture."""
+
+    def local(self, box: Box) -> Box:
+        """A box of the whole picture, measured from this region's corner."""
+        return Box(box.x - self._left, box.y - self._top, box.width, box.height)
+
+    def cut(self, left: int, top: int, right: int, bottom: int, size: tuple[int, int]) -> Image:
+        across, down = self._left, self._top
+        return self._picture.cut(left + across, top + down, right + across, bottom + down, size)
 
 
 def resize(image: Image, size: tuple[int, int]) -> Image:

@@ -34,6 +34,21 @@ class By(StrEnum):
     BADGE = "badge"
 
 
+class Reason(StrEnum):
+    """Why a seat needs an operator's help."""
+
+    CAMERA = "camera"
+    NOT_RECOGNISED = "not_recognised"
+    UNCLEAR_FACE = "unclear_face"
+    PICTURE = "picture"
+    SEVERAL_FACES = "several_faces"
+    BYSTANDER = "bystander"
+    SEEN_ELSEWHERE = "seen_elsewhere"
+    REJECTED = "rejected"
+    TO_CONFIRM = "to_confirm"
+    UNVERIFIED = "unverified"
+
+
 @dataclass(frozen=True, slots=True)
 class SeatRecord:
     seat: int
@@ -46,6 +61,14 @@ class SeatRecord:
     by: By | None = None
     probability: float | None = None
     verified_at: datetime | None = None
+    reason: Reason | None = None
+    withheld_id: str | None = None
+    """Someone who is still seated here, but whose name is not shown until it has been checked."""
+
+    @property
+    def seated_id(self) -> str | None:
+        """Whom the control system and the attendance list have in this seat."""
+        return self.person_id or self.withheld_id
 
 
 @dataclass(frozen=True, slots=True)

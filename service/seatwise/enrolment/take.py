@@ -4,7 +4,7 @@ import uuid
 
 import numpy as np
 
-from seatwise.domain.looks import CameraHealth, Observation, Seen
+from seatwise.domain.looks import CameraHealth, SeatLook, Seen
 from seatwise.domain.people import Sample
 from seatwise.enrolment.draft import Source
 from seatwise.enrolment.samples import SAMPLES_A_CLIP, varied
@@ -17,6 +17,9 @@ SAME_SITTER = 2.0
 """Within one sitting, a look must match the first ones by this log-likelihood ratio."""
 SHARE_OF_FIRST = 0.4
 """And by this share of the ratio between the first two, which keeps a lookalike out."""
+REFUSED_AS_PICTURE = (
+    "the face looks like a picture; ask them to move, or mark it as a real person at its seat"
+)
 HINTS = {
     "turned": "Look at the camera",
     "small": "Come closer to the camera",
@@ -30,6 +33,7 @@ class Take:
         self.hint = "Look at the camera"
         self._likeness, self._started_at = likeness, started_at
         self._samples: list[Sample] = []
+        self._face_id: int | None = None
         self._rivals, self._least_ratio = 0, SAME_SITTER
         self._interrupted = False
         self._occupied: bool | None = None
@@ -46,24 +50,30 @@ class Take:
         empty = self._occupied is False and took_s >= EMPTY_S
         return self._interrupted or enough or empty or took_s >= PATIENCE_S
 
-    def add(self, look: Observation) -> None:
+    def add(self, look: SeatLook) -> None:
+        """Only the sitter's face is taken, and so never a picture's."""
         self._occupied = self._occupied or look.seen in (Seen.FACE, Seen.OCCUPIED)
+        camera, face = look.observation.camera, look.face
+        self._face_id = look.face_id if self._face_id is None else self._face_id
+        self._interrupted |= look.face_id not in (None, self._face_id)
         if self._interrupted:
             return
-        if look.camera is not CameraHealth.OK:
-            self.hint = f"The camera is {look.camera}"
-            self._fault = look.problem or f"the camera is {look.camera}; check it"
+        if camera is not CameraHealth.OK:
+            self.hint = f"The camera is {camera}"
+            self._fault = look.observation.problem or f"the camera is {camera}; check it"
+        elif look.seen is Seen.PICTURE:
+            self.hint, self._fault = "Move a little, please", REFUSED_AS_PICTURE
         elif look.seen is Seen.VACANT:
             self.hint, self._fault = "Sit down, please", "nobody is in the seat; ask them to sit"
             self._interrupted = bool(self._samples)
-        elif look.seen is not Seen.FACE:
+        elif face is None:
             self.hint, self._fault = HINTS["turned"], "no face showed; ask them to face the camera"
-        elif look.hint:
-            self.hint = next((HINTS[word] for word in HINTS if word in look.hint), look.hint)
-            self._fault = f"{look.hint}; tell them: {self.hint.lower()}"
-        elif look.crop and look.vector is not None:
-            digest = f"live-{uuid.uuid4().hex}"
-            self._add(Sample(look.crop, look.quality, look.vector, look.fingerprint, digest))
+        elif face.hint:
+            self.hint = next((HINTS[word] for word in HINTS if word in face.hint), face.hint)
+            self._fault = f"{face.hint}; tell them: {self.hint.lower()}"
+        elif face.crop and face.vector is not None:
+            fingerprint, digest = look.observation.fingerprint, f"live-{uuid.uuid4().hex}"
+            self._add(Sample(face.crop, face.quality, face.vector, fingerprint, digest))
 
     def source(self, name: str) -> Source:
         changed = "the sitter changed during the capture"

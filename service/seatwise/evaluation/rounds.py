@@ -10,6 +10,7 @@ from seatwise.evaluation.material import Material
 from seatwise.evaluation.trials import Played, Trial, classifier_of, play, try_looks
 from seatwise.recognition.scores import Classifier
 from seatwise.vision.engine import Engine
+from seatwise.vision.observer import LookTools
 
 ROUNDS = 10
 """In each, a different tenth of the people is not enrolled."""
@@ -38,6 +39,8 @@ def run_rounds(engine: Engine, config: Config, people: Sequence[Material]) -> It
             others = fitted(people[first::ROUNDS])
             yield from ((one, others, False) for one in people[first::ROUNDS])
 
+    tools = LookTools.load(engine, config.engine, config.recognition, config.window.spacing)
+
     def take_turn(job: tuple[Material, Classifier, bool]) -> Turn:
         one, classifier, enrolled = job
         looks = one.looks if enrolled else [*one.samples, *one.looks]
@@ -46,7 +49,7 @@ def run_rounds(engine: Engine, config: Config, people: Sequence[Material]) -> It
             pictures = clip.pictures()
             try:
                 sittings.append(
-                    play(pictures, engine, classifier, config, person=one.person, enrolled=enrolled)
+                    play(pictures, tools, classifier, config, person=one.person, enrolled=enrolled)
                 )
             except Refused as refusal:
                 one.refusals[str(clip.path)] = str(refusal)

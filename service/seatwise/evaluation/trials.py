@@ -7,12 +7,12 @@ import numpy as np
 
 from seatwise.config.file import Config
 from seatwise.config.recognition import RecognitionConfig
-from seatwise.daemon.replay import replay
 from seatwise.domain.people import Vector
 from seatwise.domain.picture import Picture
+from seatwise.live.replay import replay
 from seatwise.recognition.classifiers import fit_classifier
 from seatwise.recognition.scores import Classifier, Scores
-from seatwise.vision.engine import Engine
+from seatwise.vision.observer import LookTools
 
 NO_FACE = Scores({}, 1.0)
 
@@ -61,16 +61,14 @@ def try_looks(
 
 def play(
     pictures: Iterable[tuple[float, Picture]],
-    engine: Engine,
+    tools: LookTools,
     classifier: Classifier,
     config: Config,
     *,
     person: str,
     enrolled: bool,
 ) -> Played:
-    changes = [
-        (at, record.person_id) for at, record in replay(pictures, engine, classifier, config)
-    ]
+    changes = [(at, record.person_id) for at, record in replay(pictures, tools, classifier, config)]
     times = np.array([at for at, _ in changes] or [0.0])
     right = np.array([name == person for _, name in changes] or [False])
     return Played(

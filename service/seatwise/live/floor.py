@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from seatwise.domain.looks import Observation, Seen
+from seatwise.domain.looks import SeatLook, Seen
 from seatwise.domain.seats import By, Moment, SeatState, timestamp
 from seatwise.live.records import with_names
 from seatwise.live.venue import Venue
-from seatwise.room.seat import LONG_AGO, Seat
+from seatwise.room.seat import LONG_AGO, RoomSeat
 from seatwise.storage.events import Event
 
 Microphone = int | str
@@ -79,7 +79,7 @@ class Floor:
     def _open(self, key: Microphone, since: str, now: Moment) -> None:
         seat, recent_s = self._seat(key), self._venue.config.attention.calm_s + 1
         since_at = max(now.steady_s - recent_s, self._closed_at.get(key, LONG_AGO) + LINGER_S)
-        watched = seat and seat.seen is not Seen.UNUSABLE and seat.seen_at > since_at
+        watched = seat and seat.seen is not Seen.UNUSABLE and seat.looked_at > since_at
         self._turns[key] = _Turn(since, now.steady_s, LONG_AGO if watched else now.steady_s)
         self._loop.call_later(OPERATOR_WAIT_S + 0.05, self._refresh)
 
@@ -94,8 +94,8 @@ class Floor:
         if event.type == "seat" and event.payload["seat"] in (*self._turns, *self.requests):
             self._loop.call_soon(self._refresh)  # so that every listener gets events in order
 
-    def _see(self, observation: Observation, _: object) -> None:
-        if observation.seat in self._turns:
+    def _see(self, look: SeatLook, _: object) -> None:
+        if look.seat in self._turns:
             self._refresh()
 
     def _refresh(self) -> None:
@@ -129,16 +129,16 @@ class Floor:
             return {"seat": key, "label": seat.record.label, "person": seat.record.person_id}
         return {"seat": None, "label": str(key), "person": None}
 
-    def _seat(self, key: Microphone) -> Seat | None:
+    def _seat(self, key: Microphone) -> RoomSeat | None:
         return self._venue.room.seats.get(key) if isinstance(key, int) else None
 
 
-def _vouched_for(seat: Seat, turn: _Turn, now: Moment) -> bool:
+def _vouched_for(seat: RoomSeat, turn: _Turn, now: Moment) -> bool:
     """A held name may be stale: someone else can sit down while the camera is off."""
     sitter, by = seat.sitter, seat.record.by
     if by is By.BADGE or sitter is None or (by is By.OPERATOR and _waited(turn, now)):
         return True
-    return seat.checked and sitter.confirmed and sitter.confirmed_at >= turn.verify_after
+    return seat.verified_since(turn.verify_after)
 
 
 def _waited(turn: _Turn, now: Moment) -> bool:

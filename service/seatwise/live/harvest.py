@@ -1,17 +1,16 @@
 """Gathers the samples that one meeting might teach. They stay in memory until it ends."""
 
 import uuid
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from seatwise.domain.looks import Observation
+from seatwise.domain.looks import SeatLook
 from seatwise.domain.people import Sample, Vector
 from seatwise.domain.seats import By
 from seatwise.enrolment.learning import SURE, Candidate
 from seatwise.enrolment.samples import varied
 from seatwise.recognition.classifiers import load_likeness
 from seatwise.recognition.scores import Scores
-from seatwise.room.seat import Seat, Sitter
+from seatwise.room.seat import RoomSeat, Sitter
 
 LEAST_QUALITY = 0.7
 SAME_AS_SHOWN = 3.0
@@ -35,43 +34,35 @@ class _Sitting:
 
 
 class Harvest:
-    def __init__(self, seats: Iterable[Seat]) -> None:
+    def __init__(self) -> None:
         self._now: dict[int, _Sitting] = {}
         self._by_person: dict[str, list[_Sitting]] = {}
-        # Whom an operator named, and who sat there at that moment. Nobody may have.
-        self._said: dict[int, tuple[str | None, Sitter | None]] = {
-            seat.record.seat: (seat.operator_says, None) for seat in seats if seat.operator_says
-        }
 
-    def seat_changed(self, seat: Seat) -> None:
+    def seat_changed(self, seat: RoomSeat) -> None:
         """Call it whenever the seat's record changes."""
-        record = seat.record
-        said = self._said.pop(record.seat, (None, None))
-        if record.by is By.OPERATOR:
-            fresh = record.person_id, seat.sitter
-            self._said[record.seat] = said if said[0] == record.person_id else fresh
         self._follow(seat)
 
-    def add(self, seat: Seat, observation: Observation, scores: Scores) -> None:
-        sitting = self._follow(seat)
-        crop, vector, quality = observation.crop, observation.vector, observation.quality
-        if not sitting or vector is None:
+    def add(self, seat: RoomSeat, look: SeatLook, scores: Scores) -> None:
+        """Only the sitter's face is taken, and so never a picture's."""
+        sitting, face, fingerprint = self._follow(seat), look.face, look.observation.fingerprint
+        if not sitting or not face or face.vector is None:
             return
+        crop, vector, quality = face.crop, face.vector, face.quality
         if sitting.vouched and sitting.shown is None:
             sitting.shown = vector
-        if not crop or observation.hint or quality < LEAST_QUALITY:
+        if not crop or face.hint or quality < LEAST_QUALITY:
             return
         sure = scores.of(sitting.person_id) >= SURE
         if not sure and sitting.shown is not None:
-            likeness = load_likeness(observation.fingerprint)
-            sure = likeness.same_sitter(vector, sitting.shown[None], 0) >= SAME_AS_SHOWN
-        if not (sure and sitting.sitter.confirmed):
+            ratio, _ = load_likeness(fingerprint).same_sitter(vector, sitting.shown[None])
+            sure = ratio >= SAME_AS_SHOWN
+        if not sure:
             return
         sittings = self._by_person.setdefault(sitting.person_id, [])
         if sitting not in sittings:
             sittings[:] = [*sittings, sitting][-MOST_SITTINGS:]
         digest = uuid.uuid4().hex
-        sitting.samples.append(Sample(crop, quality, vector, observation.fingerprint, digest))
+        sitting.samples.append(Sample(crop, quality, vector, fingerprint, digest))
         if len(sitting.samples) == MOST_SAMPLES:
             sitting.samples = varied(sitting.samples, MOST_SAMPLES // 2)
 
@@ -83,9 +74,9 @@ class Harvest:
             for person_id, sittings in taken.items()
         }
 
-    def _follow(self, seat: Seat) -> _Sitting | None:
-        seat_id, person_id = seat.record.seat, seat.record.person_id
-        vouched = seat_id in self._said and self._said[seat_id][1] is seat.sitter
+    def _follow(self, seat: RoomSeat) -> _Sitting | None:
+        seat_id, person_id = seat.id, seat.record.seated_id
+        vouched = bool(seat.record.by is not By.BADGE and seat.word and seat.word.saw_face)
         sitting = self._now.pop(seat_id, None)
         if sitting and sitting.sitter is seat.sitter:
             if sitting.person_id != person_id or (sitting.vouched and not vouched):

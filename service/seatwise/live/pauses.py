@@ -1,6 +1,6 @@
 """Publishes which seats are paused, so that attendance does not count them as seen."""
 
-from seatwise.domain.looks import Observation
+from seatwise.domain.looks import SeatLook
 from seatwise.domain.seats import Moment
 from seatwise.live.venue import Venue
 
@@ -12,9 +12,9 @@ def announce_pauses(venue: Venue) -> None:
     journal, seats = venue.journal, venue.room.seats
     told = set(journal.memory.get(TOLD) or ())
 
-    def notice(observation: Observation, _: object) -> None:
+    def notice(look: SeatLook, _: object) -> None:
         nonlocal told
-        if seats[observation.seat].paused != (observation.seat in told):
+        if seats[look.seat].paused != (look.seat in told):
             told = {seat_id for seat_id, seat in seats.items() if seat.paused}
             journal.remember(TOLD, sorted(told))
             journal.publish("pause", {"paused": sorted(told)}, Moment.now().utc)

@@ -10,10 +10,12 @@ from seatwise.domain.looks import Observation
 from seatwise.domain.people import Person
 from seatwise.domain.seats import Moment
 from seatwise.enrolment.cache import current_faces
+from seatwise.live.seating import TrackScores, score_faces
 from seatwise.live.venue import Venue
 from seatwise.recognition.classifiers import fit_classifier
-from seatwise.recognition.scores import Classifier, Scores
+from seatwise.recognition.scores import Classifier
 from seatwise.storage.database import StorageError
+from seatwise.storage.face_memory import RememberedFaces
 from seatwise.storage.gallery import Gallery
 from seatwise.vision.engine import Engine
 
@@ -42,16 +44,13 @@ class Recogniser:
         self.observed_at = time.monotonic()
         """When the room last took in a look."""
 
-    def restore(self) -> None:
-        self._venue.restore(self._fitted.people, self._fitted.with_faces)
-
-    def score(self, observation: Observation) -> Scores | None:
-        vector = observation.vector
-        return None if vector is None else self._fitted.classifier.score(vector)
+    def restore(self, remembered: RememberedFaces) -> None:
+        self._venue.restore(self._fitted.people, self._fitted.with_faces, remembered)
 
     def report(self, observation: Observation) -> None:
         """Call it off the loop: it scores on the caller's thread."""
-        self._loop.call_soon_threadsafe(self._apply, observation, self.score(observation))
+        scores = score_faces(observation, self._fitted.classifier)
+        self._loop.call_soon_threadsafe(self._apply, observation, scores)
 
     async def refresh(self) -> None:
         """Take up any change to the gallery. After changing it, await this to see the effect."""
@@ -62,7 +61,7 @@ class Recogniser:
             self._venue.set_people(fitted.people, fitted.with_faces)
             unnamed = self._venue.seating.unnamed()
             scores = await asyncio.to_thread(
-                lambda: {seat: fitted.classifier.score(vector) for seat, vector in unnamed.items()}
+                lambda: {face: fitted.classifier.score(vector) for face, vector in unnamed.items()}
             )
             with self._venue.changing():
                 self._venue.seating.reconsider(scores, Moment.now())
@@ -79,8 +78,8 @@ class Recogniser:
                     log.error("Recognition goes on with the gallery as it was. %s", error)
                 failing = True
 
-    def _apply(self, observation: Observation, scores: Scores | None) -> None:
-        if scores and not scores.people.keys() <= self._fitted.with_faces:
+    def _apply(self, observation: Observation, scores: TrackScores) -> None:
+        if not all(one.people.keys() <= self._fitted.with_faces for one in scores.values()):
             return  # scored just before someone was erased
         self.observed_at = time.monotonic()
         self._venue.observe(observation, scores)

@@ -6,7 +6,10 @@ from typing import Any
 
 from seatwise.domain.looks import CameraHealth
 from seatwise.domain.people import Person
-from seatwise.domain.seats import By, SeatRecord, SeatState, timestamp
+from seatwise.domain.seats import By, Reason, SeatRecord, SeatState, timestamp
+
+WITHHELD = "withheld"
+"""Stored for the attendance list, and never published."""
 
 
 def stored(record: SeatRecord) -> dict[str, Any]:
@@ -20,7 +23,8 @@ def stored(record: SeatRecord) -> dict[str, Any]:
         "probability": record.probability and round(record.probability, 4),
         "since": timestamp(record.since),
         "verified_at": record.verified_at and timestamp(record.verified_at),
-    }
+        "reason": record.reason,
+    } | ({WITHHELD: record.withheld_id} if record.withheld_id else {})
 
 
 def from_stored(fields: Mapping[str, Any]) -> SeatRecord:
@@ -34,6 +38,8 @@ def from_stored(fields: Mapping[str, Any]) -> SeatRecord:
         by=By(fields["by"]) if fields["by"] else None,
         probability=fields["probability"],
         verified_at=datetime.fromisoformat(at) if (at := fields["verified_at"]) else None,
+        reason=Reason(reason) if (reason := fields.get("reason")) else None,
+        withheld_id=fields.get(WITHHELD),
     )
 
 
@@ -46,6 +52,7 @@ def with_names(value: Any, people: Mapping[str, Person]) -> Any:
     return {
         key: public(people.get(item)) if key in ("person", "previous") else with_names(item, people)
         for key, item in value.items()
+        if key != WITHHELD
     }
 
 

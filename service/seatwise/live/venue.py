@@ -1,5 +1,6 @@
 """The room as the API and the control system see it. Use it only on the event loop."""
 
+import asyncio
 import logging
 import math
 import uuid
@@ -10,29 +11,46 @@ from typing import Any
 from seatwise.config.file import Config
 from seatwise.config.seats import SeatConfig
 from seatwise.domain.errors import SeatwiseError
-from seatwise.domain.looks import Attention, Observation
+from seatwise.domain.looks import Attention, Observation, SeatLook
 from seatwise.domain.people import Person
 from seatwise.domain.seats import Moment, SeatEvent, timestamp
 from seatwise.live.journal import Journal
-from seatwise.live.records import from_stored, stored, with_names
-from seatwise.live.seating import Seating
+from seatwise.live.records import stored, with_names
+from seatwise.live.saved_seating import (
+    REJECTIONS,
+    restore_seating,
+    saved_rejections,
+    saved_seat,
+    seat_key,
+)
+from seatwise.live.seating import Seating, TrackScores
 from seatwise.recognition.scores import Scores
 from seatwise.room.room import Room
+from seatwise.room.saved import SavedSeat
+from seatwise.storage.face_memory import RememberedFaces
 
 log = logging.getLogger(__name__)
 
 CROPS = Attention(math.inf, math.inf, crop=True)
 """For `Venue.tap`: a crop with each vector, and no more looks than the seat gets anyway."""
+PAUSED_WITH_ROOM = "paused with the room"
+"""In the journal's memory: the seats that resuming the room resumes."""
 
 
 class Venue:
     def __init__(self, config: Config, fingerprint: str, journal: Journal) -> None:
-        self.config, self.journal = config, journal
+        self.config, self.fingerprint, self.journal = config, fingerprint, journal
         self.seating = Seating(config, fingerprint, Moment.now())
         self.room: Room = self.seating.room
         self.people: Mapping[str, Person] = {}
-        self.observers: list[Callable[[Observation, Scores | None], None]] = []
-        """Called after each look has been applied. They must return at once."""
+        self.observers: list[Callable[[SeatLook, Scores | None], None]] = []
+        """Called for each seat after each look, with the scores of the sitter's face if it got a
+        vector. They must return at once."""
+        self.corrected = asyncio.Event()
+        """Set when something is said of a face that a restart must not lose."""
+        self.lacking_print_model: set[int] = set()
+        """The seats that are watched without MiniFASNetV2."""
+        self._saved: dict[int, SavedSeat] = {}
         self._attend: Callable[[int, Attention], None] = lambda seat_id, attention: None
         self._attention: dict[int, Attention] = {}
         self._taps: dict[int, list[Attention]] = {}
@@ -57,19 +75,23 @@ class Venue:
         finally:
             self._settle(Moment.now())
 
-    def observe(self, observation: Observation, scores: Scores | None) -> None:
-        seat = self.room.seats.get(observation.seat)
-        if seat is None:
-            return
-        if observation.problem and not seat.problem:
-            log.warning("Seat %s: %s", observation.seat, observation.problem)
-        elif seat.problem and not observation.problem:
-            log.info("Seat %s has a picture again", observation.seat)
-        now = Moment.now()
-        self.seating.observe(observation, scores, now)
+    def observe(self, observation: Observation, scores: TrackScores) -> None:
+        now, problem = Moment.now(), observation.problem
+        seats = [seat for view in observation.seats if (seat := self.room.seats.get(view.seat))]
+        labels = ", ".join(str(seat.id) for seat in seats)
+        if problem and not all(seat.problem for seat in seats):
+            log.warning("Seat %s: %s", labels, problem)
+        elif not problem and any(seat.problem for seat in seats):
+            log.info("Seat %s has a picture again", labels)
+        if not self.meeting:
+            self.seating.expire_rejections(now)
+        looks = self.seating.observe(observation, scores, now)
         self._settle(now)
-        for observer in list(self.observers):
-            observer(observation, scores)
+        lacking = self.lacking_print_model
+        for look in looks:
+            (lacking.add if observation.lacks_print_model else lacking.discard)(look.seat)
+            for observer in list(self.observers):
+                observer(look, scores.get(look.face.track) if look.face else None)
 
     @contextmanager
     def tap(self, seat_id: int, wanted: Attention) -> Iterator[None]:
@@ -86,14 +108,8 @@ class Venue:
     def set_people(self, people: Mapping[str, Person], with_faces: set[str]) -> None:
         before, self.people = self.people, people
         self.journal.set_people(people)
-        with self.changing() as room:
-            for seat in room.seats.values():
-                by_face = seat.sitter.person_id if seat.sitter else None
-                if by_face and by_face not in with_faces:
-                    room.drop(by_face, face_only=True)
-                for person_id in (seat.operator_says, seat.badge_says):
-                    if person_id and person_id not in people:
-                        room.drop(person_id)
+        with self.changing():
+            self.seating.keep_people(people, with_faces)
         for seat in self.room.seats.values():
             old, new = (known.get(seat.record.person_id or "") for known in (before, people))
             if old and new and (old.name, old.external_id) != (new.name, new.external_id):
@@ -113,7 +129,7 @@ class Venue:
         self.journal.remember("meeting", meeting)
         # With the sitters in it, a report on the meeting needs no earlier event.
         records = [seat.record for _, seat in sorted(self.room.seats.items())]
-        seats = [stored(record) for record in records if record.person_id]
+        seats = [stored(record) for record in records if record.seated_id]
         self.journal.publish(
             "meeting", {"meeting": meeting, "state": "started", "seats": seats}, now
         )
@@ -126,26 +142,24 @@ class Venue:
             raise SeatwiseError("No meeting is running.")
         self.journal.remember("meeting", None)
         self.journal.publish("meeting", {"meeting": meeting, "state": "ended"}, Moment.now().utc)
-        with self.changing() as room:
-            for seat_id in room.seats:
-                room.clear(seat_id)
+        with self.changing():
+            self.seating.end_corrections(Moment.now())
         return meeting
 
-    def restore(self, people: Mapping[str, Person], with_faces: set[str]) -> None:
+    def restore(
+        self, people: Mapping[str, Person], with_faces: set[str], remembered: RememberedFaces
+    ) -> None:
         """Take up the seating of the last run if it is recent, and else publish its end."""
-        now, break_s = Moment.now(), self.journal.last_break.seconds
-        for key, saved in list(self.journal.memory.items()):
-            if not key.startswith("seat:") or saved is None:
-                continue
-            record = from_stored(saved)
-            if record.seat not in self.room.seats:
-                self.room.add_seat(record.seat, record.label, now)
-            self.room.restore(record, saved["barred"], saved["overruled"], now)
-            self.room.pause(record.seat, saved["paused"])
-            if break_s > self.config.room.restore_s:
-                self.room.reset(record.seat)
-        for seat_id in self.room.seats.keys() - {seat.id for seat in self.config.seats}:
-            self.room.reset(seat_id)
+        faces = remembered.faces if remembered.fingerprint == self.fingerprint else {}
+        restore_seating(self.seating, self.journal.memory, faces, Moment.now())
+        recent = self.journal.last_break.seconds <= self.config.room.restore_s
+        configured = {seat.id for seat in self.config.seats}
+        for seat_id in self.room.seats:
+            known = self.journal.memory.get(seat_key(seat_id))
+            if seat_id not in configured or (known and not recent):
+                self.room.reset(seat_id)
+            elif not known:
+                self._join_pause(seat_id)
         self.set_people(people, with_faces)
         self.set_seats(self.config.seats)
 
@@ -159,27 +173,44 @@ class Venue:
         for seat_id in gone:
             del self.room.seats[seat_id]
             self._attention.pop(seat_id, None)
-            self.journal.remember(f"seat:{seat_id}", None)
+            self._saved.pop(seat_id, None)
+            self.lacking_print_model.discard(seat_id)
+            self.journal.remember(seat_key(seat_id), None)
+        self.seating.set_cameras(seats)
         now = Moment.now()
         for seat in seats:
             known = self.room.seats.get(seat.id)
             if known is None or known.record.label != seat.label:
                 self.room.add_seat(seat.id, seat.label, now)
+                if known is None:
+                    self._join_pause(seat.id)
                 record = self.room.seats[seat.id].record
                 self._publish(SeatEvent(record, record.person_id), now)
                 self._direct(seat.id, now)
+
+    def _join_pause(self, seat_id: int) -> None:
+        """A new seat is paused if the room is."""
+        if with_room := self.journal.memory.get(PAUSED_WITH_ROOM):
+            self.journal.remember(PAUSED_WITH_ROOM, sorted({*with_room, seat_id}))
+            self.room.pause(seat_id, True)
 
     def _settle(self, now: Moment) -> None:
         events, touched = self.room.settle(now)
         changed = {event.record.seat for event in events}
         for seat_id in touched:
-            seat, key = self.room.seats[seat_id], f"seat:{seat_id}"
-            barred = sorted(seat.sitter.barred) if seat.sitter else []
-            saved = self.journal.memory.get(key) or {"barred": [], "paused": False}
-            if seat_id in changed or (saved["barred"], saved["paused"]) != (barred, seat.paused):
-                extras = {"barred": barred, "paused": seat.paused, "overruled": seat.overruled}
-                self.journal.remember(key, stored(seat.record) | extras)
+            seat = self.room.seats[seat_id]
+            before, saved = self._saved.get(seat_id), SavedSeat.of(seat)
+            if seat_id in changed or saved != before:
+                self._saved[seat_id] = saved
+                self.journal.remember(seat_key(seat_id), saved_seat(seat.record, saved))
+                if saved.is_corrected or (before and before.is_corrected):
+                    self.corrected.set()
             self._direct(seat_id, now)
+        if (rejections := saved_rejections(self.seating)) != self.journal.memory.get(
+            REJECTIONS, []
+        ):
+            self.journal.remember(REJECTIONS, rejections)
+            self.corrected.set()
         for event in events:
             self._publish(event, now)
 

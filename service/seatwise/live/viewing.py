@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from seatwise.domain.errors import SeatwiseError
-from seatwise.domain.looks import Attention, Observation
+from seatwise.domain.looks import Attention, SeatLook
 from seatwise.enrolment.draft import Source
 from seatwise.enrolment.take import Take
 from seatwise.live.venue import Venue
@@ -24,11 +24,11 @@ LINGER_S = 1.5
 
 @contextmanager
 def looks_at(
-    venue: Venue, seat_id: int, wanted: Attention, take: Callable[[Observation], None]
+    venue: Venue, seat_id: int, wanted: Attention, take: Callable[[SeatLook], None]
 ) -> Iterator[None]:
-    def observer(observation: Observation, _: Scores | None) -> None:
-        if observation.seat == seat_id:
-            take(observation)
+    def observer(look: SeatLook, _: Scores | None) -> None:
+        if look.seat == seat_id:
+            take(look)
 
     venue.observers.append(observer)
     try:
@@ -43,9 +43,9 @@ async def next_picture(venue: Venue, seat_id: int, live: bool) -> bytes:
     loop = asyncio.get_running_loop()
     picture: asyncio.Future[bytes] = loop.create_future()
 
-    def take(observation: Observation) -> None:
-        if observation.preview and not picture.done():
-            picture.set_result(observation.preview)
+    def take(look: SeatLook) -> None:
+        if look.preview and not picture.done():
+            picture.set_result(look.preview)
 
     if problem := venue.room.seats[seat_id].problem:
         raise SeatwiseError(problem)

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from seatwise.domain.looks import CameraHealth
-from seatwise.domain.seats import By, SeatState
+from seatwise.domain.seats import By, Reason, SeatState
 
 
 class PublicPerson(BaseModel):
@@ -25,6 +25,9 @@ class Seat(BaseModel):
     probability: float | None = Field(ge=0, le=1)
     since: datetime
     verified_at: datetime | None
+    reason: Reason | None = Field(
+        default=None, description="Why the seat needs an operator's help. Null if it needs none."
+    )
 
 
 class Position(BaseModel):

@@ -74,8 +74,8 @@ class PriorLikeness:
         person = Gaussians(self.prior, [""] * len(others), others)
         return float(person.log_ratios(self.prior.project(vector))[0])
 
-    def same_sitter(self, vector: Vector, others: Vectors, impairment: float) -> float:
+    def same_sitter(self, vector: Vector, others: Vectors) -> tuple[float, float]:
         person = Gaussians(self.prior, [""] * len(others), others)
         ratios = person.log_ratios(self.prior.project(np.stack([vector, others[-1]])))[:, 0]
         match, perfect = ratios - math.log(self.prior.crowd)
-        return float(match + impairment * perfect)
+        return float(match), float(perfect)

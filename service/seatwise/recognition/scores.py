@@ -43,9 +43,8 @@ class Likeness(Protocol):
     def same_person(self, vector: Vector, others: Vectors) -> float:
         """The log-likelihood ratio that `vector` shows the one person in `others`."""
 
-    def same_sitter(self, vector: Vector, others: Vectors, impairment: float) -> float:
+    def same_sitter(self, vector: Vector, others: Vectors) -> tuple[float, float]:
         """The same for looks from one camera, in which any two people are more alike.
 
-        `impairment`, from 0 to 1, is the share of its quality that this look lacks. That share of
-        a perfect match is excused.
+        The second value is the ratio of a perfect match, to measure the first against.
         """

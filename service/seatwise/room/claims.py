@@ -2,53 +2,82 @@
 
 from collections.abc import Sequence
 
-from seatwise.domain.looks import CameraHealth, Seen
 from seatwise.domain.seats import By
-from seatwise.room.seat import Seat
+from seatwise.room.placement import fit
+from seatwise.room.presence import Presence
+from seatwise.room.seat import RoomSeat
 
-BADGE, OPERATOR, FRESH_FACE, HELD_FACE = 3, 2, 1, 0
-HOLDER_MARGIN = 5.0
-"""In log-odds: between two fresh faces, the name moves only to a much better match."""
+SURE_STRENGTH = 16.0
+"""In log-odds. Lookalikes stay under it, so above it a better match says nothing more."""
+HOLDER_BONUS, MICROPHONE_BONUS, FIT_BONUS = 5.0, 7.0, 4.0
+"""In log-odds, between two faces in view. An open microphone outweighs having had the name first,
+but not a clearly better match."""
 BOTH_SEEN_S = 1.5
 """A face still verified this long after another seat's claim is not just a late picture."""
+STIRRED_S = 5.0
+"""A hidden sitter who has not moved for this long may be a coat, whose owner has changed seats."""
+HOLDS_FOR_S = {Presence.ASIDE: 1.5, Presence.MISSING: 0.9, Presence.WITHHELD: 0.0}
+"""How long a seat in these states keeps someone whose face shows in another seat."""
+LEANING_FIT = 0.5
+"""A sitter whose face fits the next seat less than this only leans into it."""
 
 
-def settle(claimants: Sequence[Seat], holder: Seat | None, fresh_after: float) -> Seat | None:
-    """The winner. A face is fresh if it was seen at `fresh_after` or later."""
-    ranks = {id(seat): _rank(seat, fresh_after) for seat in claimants}
-    if id(holder) not in ranks:
-        holder = None
-    sits_hidden = holder is not None and holder.seen in (Seen.OCCUPIED, Seen.FACE)
+def still_holds(seat: RoomSeat, now: float) -> bool:
+    """Whether the seat keeps its sitter although their face shows somewhere else."""
+    if seat.sitter is None:
+        return False
+    if seat.microphone_since is not None:
+        return True
+    if seat.presence is Presence.HIDDEN:
+        return now - seat.sitter.moved_at < STIRRED_S
+    next_seats = [place for other, place in seat.sitter.face.places.items() if other != seat.id]
+    if seat.presence is Presence.ASIDE and next_seats and max(map(fit, next_seats)) < LEANING_FIT:
+        return True
+    if seat.presence in HOLDS_FOR_S:
+        return now - seat.presence_since < HOLDS_FOR_S[seat.presence]
+    return seat.presence is not Presence.UNWATCHED
 
-    def may_win(seat: Seat) -> bool:
-        rank = ranks[id(seat)]
-        if seat is holder or rank > FRESH_FACE:
-            return True
-        # A held face can keep a name but not take one; nor can a lookalike while the sitter nods.
-        lookalike = seat.sitter is not None and seat.sitter.lookalike
-        waits = lookalike and sits_hidden and ranks[id(holder)] == HELD_FACE
-        return rank == FRESH_FACE and not waits
 
-    def merit(seat: Seat) -> tuple[int, float]:
-        strength = seat.sitter.strength if seat.sitter else 0.0
-        return ranks[id(seat)], strength + HOLDER_MARGIN * (seat is holder)
-
-    winner = max(filter(may_win, claimants), key=merit, default=None)
-    if winner and winner.sitter and ranks[id(winner)] == FRESH_FACE:
+def settle(claimants: Sequence[RoomSeat], holder: RoomSeat | None, now: float) -> RoomSeat | None:
+    """The winner. A badge beats an operator, who beats a face."""
+    holder = holder if holder in claimants else None
+    for by in (By.BADGE, By.OPERATOR):
         for seat in claimants:
-            if seat is not winner and seat.sitter and ranks[id(seat)] == FRESH_FACE:
-                proof_at = max(seat.sitter.named_at, winner.sitter.named_at) + BOTH_SEEN_S
-                seat.recheck_at = max(seat.recheck_at, proof_at)
-                winner.recheck_at = max(winner.recheck_at, proof_at)
-                seat.sitter.lookalike |= (
-                    min(seat.sitter.confirmed_at, winner.sitter.confirmed_at) >= proof_at
-                )
-    return winner
+            if seat.claim and seat.claim[1] is by and not seat.withholds_name:
+                return seat
+
+    in_view = [seat for seat in claimants if seat.presence is Presence.SEATED and not seat.word]
+    if holder and holder not in in_view:
+        # A face that was seen at the same time as the sitter is a screen or a lookalike.
+        in_view = [seat for seat in in_view if seat.sitter and not _is_double(seat, holder)]
+        if still_holds(holder, now) or not in_view:
+            return holder
+    winner = max(in_view, key=lambda seat: _merit(seat, holder), default=None)
+    for seat in in_view:
+        if winner and seat is not winner:
+            _check_both(seat, winner)
+    return winner or next((seat for seat in claimants if seat.word), None)
 
 
-def _rank(seat: Seat, fresh_after: float) -> int:
-    assert seat.claim is not None
-    if seat.claim[1] is not By.FACE:
-        return BADGE if seat.claim[1] is By.BADGE else OPERATOR
-    live = seat.camera is CameraHealth.OK and seat.seen is Seen.FACE and seat.seen_at >= fresh_after
-    return FRESH_FACE if live and seat.sitter and seat.sitter.confirmed else HELD_FACE
+def _is_double(seat: RoomSeat, holder: RoomSeat) -> bool:
+    return bool(seat.sitter and holder.sitter and seat.sitter.double_of is holder.sitter)
+
+
+def _merit(seat: RoomSeat, holder: RoomSeat | None) -> float:
+    assert seat.sitter
+    return (
+        min(seat.sitter.face.strength, SURE_STRENGTH)
+        + HOLDER_BONUS * (seat is holder)
+        + MICROPHONE_BONUS * (seat.microphone_since is not None)
+        + FIT_BONUS * (fit(seat.layout.home) if seat.layout.home else 0)
+    )
+
+
+def _check_both(loser: RoomSeat, winner: RoomSeat) -> None:
+    """Look at both again soon: either one has just left, or there are two such faces."""
+    assert loser.sitter and winner.sitter
+    proof_at = max(loser.sitter.named_at, winner.sitter.named_at) + BOTH_SEEN_S
+    for seat in (loser, winner):
+        seat.recheck_at = max(seat.recheck_at, proof_at)
+    if loser.verified_since(proof_at) and winner.verified_since(proof_at):
+        loser.sitter.double_of = winner.sitter

@@ -1,99 +1,140 @@
 """All seats together. Change them, then call `settle` for the events that follow."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from seatwise.config.seating import AttentionConfig, RoomConfig
-from seatwise.domain.looks import Attention, CameraHealth, Observation, Seen, Verdict
-from seatwise.domain.seats import By, Moment, SeatEvent, SeatRecord, SeatState
+from seatwise.domain.evidence import FaceEvidence, Life
+from seatwise.domain.looks import Attention, CameraHealth, Observation
+from seatwise.domain.seats import By, Moment, Reason, SeatEvent, SeatRecord, SeatState
 from seatwise.room import claims
 from seatwise.room.attention import attention_for
-from seatwise.room.seat import Seat, Sitter
-
-IDENTIFYING_S = 8.0
-"""A sitter whose looks are all too poor to judge is unknown after this long."""
+from seatwise.room.choice import best_placed
+from seatwise.room.presence import Finding, Presence
+from seatwise.room.records import events_for, record_of
+from seatwise.room.saved import SavedSeat
+from seatwise.room.seat import Decision, OperatorWord, RoomSeat, Sitter
+from seatwise.room.step import note_face, step
 
 
 class Room:
     def __init__(self, rules: RoomConfig, pace: AttentionConfig) -> None:
-        self.seats: dict[int, Seat] = {}
+        self.seats: dict[int, RoomSeat] = {}
         """For reading. Changes go through the methods."""
         self._rules, self._pace = rules, pace
         self._touched: set[int] = set()
         self._claimed: dict[int, str] = {}
         self._claimants: dict[str, set[int]] = {}
-        self._holders: dict[str, Seat] = {}
+        self._holders: dict[str, RoomSeat] = {}
 
     def add_seat(self, seat_id: int, label: str, now: Moment) -> None:
         """A seat that is there already only takes the label."""
-        record = SeatRecord(seat_id, label, SeatState.OFFLINE, CameraHealth.LOST, now.utc)
-        seat = self.seats.setdefault(seat_id, Seat(record))
+        record = SeatRecord(
+            seat_id, label, SeatState.OFFLINE, CameraHealth.LOST, now.utc, reason=Reason.CAMERA
+        )
+        seat = self.seats.setdefault(seat_id, RoomSeat(record))
         seat.record = replace(seat.record, label=label)
 
     def restore(
-        self, record: SeatRecord, barred: Collection[str], overruled: str | None, now: Moment
+        self, record: SeatRecord, saved: SavedSeat, face_id: int, face_is_known: bool, now: Moment
     ) -> None:
-        """Take up a seat as it was before a restart. A face is held until it is verified again."""
+        """Take up a seat as it was before a restart. Its sitter is checked at the first picture."""
         seat = self._touch(record.seat)
         seat.record = replace(record, label=seat.record.label)
-        seat.known = record.state is not SeatState.OFFLINE
-        if record.state not in (SeatState.OFFLINE, SeatState.EMPTY):
-            seat.sitter = Sitter(now.steady_s, now.steady_s, settled=True, barred=set(barred))
-            seat.sitter.verified_at = record.verified_at
-        if record.person_id and seat.sitter:
-            self._holders[record.person_id] = seat
-            if record.by is By.FACE:
-                seat.sitter.person_id = record.person_id
-                seat.sitter.probability = record.probability or 0.0
-            elif record.by is By.OPERATOR:
-                seat.operator_says, seat.said_ahead = record.person_id, True
-                seat.overruled = overruled
-            else:
-                seat.badge_says = record.person_id
+        saved.restore(seat, face_id, face_is_known, record.verified_at, now.steady_s)
+        if seat.claim and record.reason is not Reason.SEEN_ELSEWHERE:
+            self._holders.setdefault(seat.claim[0], seat)
+        if seat.sitter and record.withheld_id:
+            seat.enter(Presence.WITHHELD, now.steady_s)
 
     def reset(self, seat_id: int) -> None:
-        """Forget everything about a seat but a pause."""
-        seat = self._touch(seat_id)
-        seat.sitter = seat.operator_says = seat.badge_says = None
-        seat.known, seat.camera, seat.seen = False, CameraHealth.LOST, Seen.UNUSABLE
+        """Forget everything about a seat but a pause and its microphone."""
+        old = self._touch(seat_id)
+        self.seats[seat_id] = RoomSeat(
+            old.record, paused=old.paused, microphone_since=old.microphone_since
+        )
 
-    def observe(self, observation: Observation, verdict: Verdict | None, now: Moment) -> None:
-        seat = self._touch(observation.seat)
-        if seat.paused:  # a look that was under way
-            observation = replace(observation, seen=Seen.UNUSABLE)
-        seat.observe(observation, verdict, now, self._rules)
+    def observe(self, observation: Observation, faces: Sequence[FaceEvidence], now: Moment) -> None:
+        """One look at one camera. `faces` are what recognition made of its faces."""
+        seats = [(self._touch(view.seat), view) for view in observation.seats]
+        for seat, _ in seats:
+            seat.camera, seat.problem = observation.camera, observation.problem
+        step(seats, faces, self._rules, now)
 
-    def assign(self, seat_id: int, person_id: str, operator: str) -> None:
-        """An operator says who sits here. A face's proposal may need a second operator."""
+    def revise(self, seat_id: int, faces: Sequence[FaceEvidence], now: Moment) -> None:
+        """What is known of these faces has changed without a new look."""
+        seat, revised = self._touch(seat_id), {face.id: face for face in faces}
+        seat.faces = tuple(revised.get(face.id, face) for face in seat.faces)
+        if seat.sitter and seat.sitter.face.id in revised:
+            note_face(seat.sitter, revised[seat.sitter.face.id], now)
+
+    def face_meant(self, seat_id: int, person_id: str) -> FaceEvidence | None:
+        """The face in view that an operator means by naming this person at this seat."""
+        seat = self.seats[seat_id]
+        decision = seat.decision
+        for face in (decision.face, *seat.faces):
+            if face and person_id in (face.person_id, face.rejected_id):
+                return face
+        if seat.presence in (Presence.HIDDEN, Presence.MISSING):
+            return None
+        return decision.face or best_placed(decision.candidates, seat_id)[0]
+
+    def seat_face(self, seat_id: int, face: FaceEvidence, now: Moment) -> None:
+        """An operator says that this face, a living one, is the sitter's."""
+        seat, at = self._touch(seat_id), now.steady_s
+        if seat.sitter is None or seat.sitter.face.id != face.id:
+            seat.sitter = Sitter(face, at, at, at, named_at=at, verified_at=now.utc)
+            seat.word = seat.word if seat.word and seat.word.sitter is None else None
+        note_face(seat.sitter, face, now)
+        seat.sitter.declared_real |= face.life is not Life.ALIVE
+        seat.sitter.shown_at = at
+        seat.decision, seat.vacant_since = Decision(Finding.SITTER, face), None
+        seat.enter(Presence.SEATED, at)
+
+    def assign(self, seat_id: int, person_id: str, operator: str | None, now: Moment) -> None:
+        """An operator says who the sitter is. A face's own match may need a second operator.
+
+        Without `operator`, this counts as no confirmation.
+        """
         seat = self._touch(seat_id)
-        if seat.sitter and person_id == seat.sitter.person_id:
-            seat.sitter.barred.discard(person_id)
-            seat.sitter.confirmers.add(operator)
-            if len(seat.sitter.confirmers) < self._rules.confirmations:
+        sitter, needed = seat.sitter, self._rules.confirmations
+        if sitter and person_id == seat.face_says and person_id != seat.operator_says:
+            sitter.confirmers |= {operator} if operator else set()
+            if len(sitter.confirmers) < needed:
+                seat.word = None
                 return
-        for other_id, other in self.seats.items():
-            if other.operator_says == person_id:
-                self._touch(other_id).operator_says = None
-        seat.operator_says, seat.said_ahead = person_id, seat.sitter is None
-        seat.vacant_since = seat.vacant_since if seat.sitter else None
-        seat.overruled = seat.sitter.person_id if seat.sitter else None
+        self._withdraw_word(person_id)
+        in_sight = seat.presence in (Presence.SEATED, Presence.HIDDEN, Presence.ASIDE)
+        is_empty = seat.presence is Presence.EMPTY
+        about = sitter if in_sight and sitter and sitter.face.track is not None else None
+        seat.word = OperatorWord(
+            person_id, now.steady_s, about, seat.face_says, is_empty, saw_face=about is not None
+        )
+        if seat.presence in (Presence.WITHHELD, Presence.DOUBTED, Presence.MISSING):
+            seat.enter(Presence.HIDDEN, now.steady_s)
+
+    def hand_over(self, seat_id: int, word: OperatorWord, person_id: str) -> None:
+        """The person of an earlier word has been merged into this one."""
+        if seat_id in self.seats and word.sitter in (None, self.seats[seat_id].sitter):
+            self._withdraw_word(person_id)
+            self._touch(seat_id).word = replace(word, person_id=person_id)
 
     def clear(self, seat_id: int) -> None:
-        """Take back what operators said of this seat."""
+        """Take back the name that operators gave this seat, and what they confirmed."""
         seat = self._touch(seat_id)
-        seat.operator_says = None
+        seat.word = None
         if seat.sitter:
-            seat.sitter.barred.clear()
             seat.sitter.confirmers.clear()
+            seat.sitter.declared_real = False
 
-    def bar(self, seat_id: int, person_id: str) -> None:
+    def reject(self, seat_id: int, person_id: str, now: Moment) -> None:
         """An operator says that the sitter is not this person."""
         seat = self._touch(seat_id)
         if seat.operator_says == person_id:
-            seat.operator_says = None
-        if seat.sitter:
-            seat.sitter.barred.add(person_id)
-            seat.sitter.confirmers.clear()
+            seat.word = None
+        if seat.sitter and seat.face_says == person_id:
+            face = replace(seat.sitter.face, person_id=None, rejected_id=person_id)
+            note_face(seat.sitter, face, now)
 
     def set_badge(self, seat_id: int, person_id: str | None) -> None:
         for other_id, other in self.seats.items():
@@ -112,20 +153,20 @@ class Room:
         """A pause is no evidence, so the seat keeps its sitter."""
         self._touch(seat_id).paused = paused
 
-    def doubt(self, seat_id: int, now: Moment) -> None:
-        """Look at this sitter again soon."""
-        if sitter := self._touch(seat_id).sitter:
-            sitter.doubt_since = now.steady_s
+    def recheck(self, seat_id: int, now: Moment) -> None:
+        """Look at this seat's faces again soon."""
+        seat = self._touch(seat_id)
+        seat.recheck_at, seat.doubts = now.steady_s, {}
 
-    def drop(self, person_id: str, *, face_only: bool = False) -> None:
-        """The person has left the gallery, or only their samples have."""
+    def keep_people(self, people: Collection[str], with_faces: Collection[str]) -> None:
+        """Only these people are in the gallery now, and only those have samples."""
         for seat_id, seat in self.seats.items():
-            if seat.sitter and seat.sitter.person_id == person_id:
+            if seat.sitter and seat.face_says and seat.face_says not in with_faces:
                 self._touch(seat_id)
-                seat.sitter.person_id = None
-            if seat.operator_says == person_id and not face_only:
-                self._touch(seat_id).operator_says = None
-            if seat.badge_says == person_id and not face_only:
+                seat.sitter.face = replace(seat.sitter.face, person_id=None)
+            if seat.operator_says and seat.operator_says not in people:
+                self._touch(seat_id).word = None
+            if seat.badge_says and seat.badge_says not in people:
                 self._touch(seat_id).badge_says = None
 
     def proposal(self, seat_id: int) -> str | None:
@@ -138,10 +179,7 @@ class Room:
         return attention_for(self.seats[seat_id], now.steady_s, self._pace)
 
     def settle(self, now: Moment) -> tuple[list[SeatEvent], set[int]]:
-        """The events since the last call, and the seats whose attention may have changed.
-
-        Departures come first, so that no subscriber sees one person in two seats.
-        """
+        """The events since the last call, and the seats whose attention may have changed."""
         touched, self._touched = self._touched, set()
         people = set()
         for seat_id in touched:
@@ -152,66 +190,31 @@ class Room:
                 self._claimed[seat_id] = claim[0]
                 self._claimants.setdefault(claim[0], set()).add(seat_id)
                 people.add(claim[0])
-            if held := self.seats[seat_id].record.person_id:
+            if held := self.seats[seat_id].record.seated_id:
                 people.add(held)
 
-        fresh_after = now.steady_s - 2 * self._pace.calm_s - 2
         for person_id in people:
             seat_ids = self._claimants.get(person_id) or self._claimants.pop(person_id, set())
             touched |= seat_ids
             claimants = [self.seats[seat_id] for seat_id in sorted(seat_ids)]
-            winner = claims.settle(claimants, self._holders.pop(person_id, None), fresh_after)
-            if winner:
+            holder = self._holders.pop(person_id, None)
+            if winner := claims.settle(claimants, holder, now.steady_s):
                 self._holders[person_id] = winner
-        return self._publish(sorted(touched), now), touched
 
-    def _publish(self, seat_ids: list[int], now: Moment) -> list[SeatEvent]:
-        records = {seat_id: self._record(self.seats[seat_id], now) for seat_id in seat_ids}
-        arriving = {record.person_id for record in records.values()} - {None}
-        departures, events = [], []
-        for seat_id, record in records.items():
-            seat = self.seats[seat_id]
-            before, seat.record = seat.record, record
-            if _outward(before) == _outward(record):
-                continue
-            if before.person_id == record.person_id or before.person_id not in arriving:
-                events.append(SeatEvent(record, before.person_id))
-            elif record.person_id is None:
-                departures.append(SeatEvent(record, before.person_id))
-            else:  # an exchange: step through a moment with no name
-                gap = SeatRecord(seat_id, record.label, SeatState.UNKNOWN, record.camera, now.utc)
-                departures.append(SeatEvent(gap, before.person_id))
-                events.append(SeatEvent(record, None))
-        return departures + events
+        changes = []
+        for seat in (self.seats[seat_id] for seat_id in sorted(touched)):
+            wins = seat.claim is not None and self._holders.get(seat.claim[0]) is seat
+            record = record_of(seat, wins, self._rules.confirmations > 0, now)
+            changes.append((seat.record, record))
+            seat.record = record
+        return events_for(changes), touched
 
-    def _record(self, seat: Seat, now: Moment) -> SeatRecord:
-        before, sitter, claim = seat.record, seat.sitter, seat.claim
-        person_id = by = probability = verified_at = None
-        if claim and self._holders.get(claim[0]) is not seat:
-            state = SeatState.UNKNOWN
-        elif claim and claim[1] is By.FACE and self._rules.confirmations:
-            state = SeatState.IDENTIFYING
-        elif claim:
-            state, (person_id, by) = SeatState.IDENTIFIED, claim
-            if sitter and by is By.FACE:
-                probability, verified_at = sitter.probability, sitter.verified_at
-        elif sitter:
-            waiting = not sitter.settled and now.steady_s - sitter.arrived_at < IDENTIFYING_S
-            state = SeatState.IDENTIFYING if waiting else SeatState.UNKNOWN
-        else:
-            state = SeatState.EMPTY if seat.known else SeatState.OFFLINE
-        since = before.since if (state, person_id) == (before.state, before.person_id) else now.utc
-        return SeatRecord(
-            *(before.seat, before.label, state, seat.camera, since),
-            *(person_id, by, probability, verified_at),
-        )
+    def _withdraw_word(self, person_id: str) -> None:
+        for seat in self.seats.values():
+            if seat.operator_says == person_id:
+                self._touch(seat.id).word = None
 
-    def _touch(self, seat_id: int) -> Seat:
+    def _touch(self, seat_id: int) -> RoomSeat:
         seat = self.seats[seat_id]
         self._touched.add(seat_id)
         return seat
-
-
-def _outward(record: SeatRecord) -> tuple[object, ...]:
-    """The parts whose change is an event."""
-    return record.state, record.camera, record.person_id, record.by

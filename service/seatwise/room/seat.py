@@ -1,63 +1,110 @@
-"""The evidence about one seat, and whom it claims."""
+"""All that the room knows of one seat, and whom the seat claims."""
 
 import math
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from seatwise.config.seating import RoomConfig
-from seatwise.domain.looks import CameraHealth, Observation, Seen, Verdict
-from seatwise.domain.seats import By, Moment, SeatRecord
+from seatwise.domain.evidence import FaceEvidence
+from seatwise.domain.looks import CameraHealth, Seen
+from seatwise.domain.seats import By, Reason, SeatRecord
+from seatwise.room.placement import SeatLayout
+from seatwise.room.presence import Finding, Presence
 
 LONG_AGO = -math.inf
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Sitter:
-    """Everything here ends when the seat is freed or the face clearly changes."""
+    """One person's stay in a seat. It ends when the seat is freed or another face takes it."""
 
+    face: FaceEvidence
+    """As of the last look that showed it."""
     arrived_at: float
     face_at: float
-    person_id: str | None = None
-    """Whom the face is taken for."""
-    probability: float = 0.0
-    strength: float = 0.0
-    settled: bool = False
+    """From when `hidden_s` counts: their face was clearly seen, or the picture came back."""
+    moved_at: float
+    """When their face or their body last moved, or the picture came back."""
+    shown_at: float = LONG_AGO
+    """When their face was last clearly seen."""
     named_at: float = LONG_AGO
-    confirmed: bool = False
-    """The last verified look showed this sitter."""
-    confirmed_at: float = LONG_AGO
     verified_at: datetime | None = None
-    doubt_since: float | None = None
-    lookalike: bool = False
-    """Seen here while the person they are taken for was seen elsewhere."""
-    barred: set[str] = field(default_factory=set)
-    """People whom an operator says this is not."""
+    declared_real: bool = False
+    """An operator has overruled the picture check."""
+    double_of: "Sitter | None" = None
+    """Another seat's sitter, who is taken for the same person and was seen at the same time."""
     confirmers: set[str] = field(default_factory=set)
+    """The operators who have confirmed the face's match so far."""
 
 
 @dataclass(slots=True)
-class Seat:
+class OperatorWord:
+    """A name that an operator gave. It is about a sitter, and never passes to another."""
+
+    person_id: str
+    given_at: float
+    sitter: Sitter | None
+    """Whom it is about. None if the operator saw no face, or that face is no longer known."""
+    face_match: str | None = None
+    """Whom that face was taken for."""
+    seat_was_empty: bool = False
+    """The seat has been seen empty since, so whoever comes next is not yet seated as them."""
+    saw_face: bool = False
+    """The operator spoke of this very sitter, in this run."""
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """What one look decided about a seat, and why."""
+
+    finding: Finding
+    face: FaceEvidence | None = None
+    """The sitter's or the newcomer's face, or in a free seat the likeliest one."""
+    reason: Reason | None = None
+    """What stands in the way of a sitter, where an operator could help."""
+    candidates: tuple[FaceEvidence, ...] = ()
+    """The other faces that could become the sitter, pictures among them."""
+
+
+@dataclass(slots=True, eq=False)
+class RoomSeat:
     record: SeatRecord
     """As last published, but for a probability and a verification time that drift."""
     camera: CameraHealth = CameraHealth.LOST
     problem: str | None = None
-    seen: Seen = Seen.UNUSABLE
-    seen_at: float = LONG_AGO
-    known: bool = False
-    """There has been a picture, or a sitter."""
+    presence: Presence = Presence.OFFLINE
+    presence_since: float = LONG_AGO
+    decision: Decision = Decision(Finding.NO_PICTURE)
+    looked_at: float = LONG_AGO
     picture_since: float = LONG_AGO
+    body_at: float = LONG_AGO
+    """When the sitter's body was last found without their face."""
+    stirred_at: float = LONG_AGO
+    """When something last moved in the sitter's place, other than their face."""
     vacant_since: float | None = None
+    faces: tuple[FaceEvidence, ...] = ()
+    """Every face in the seat's region at the last look."""
+    layout: SeatLayout = field(default_factory=SeatLayout)
     sitter: Sitter | None = None
-    operator_says: str | None = None
-    said_ahead: bool = False
-    """The operator spoke before this sitter came or before a restart, so of another, maybe."""
-    overruled: str | None = None
-    """Whom the face was taken for when the operator spoke."""
+    word: OperatorWord | None = None
     badge_says: str | None = None
     paused: bool = False
     microphone_since: float | None = None
     recheck_at: float = LONG_AGO
-    """The face must be verified after this time."""
+    """The sitter's face must be verified after this time."""
+    doubts: dict[int, float] = field(default_factory=dict)
+    """By face: since when more looks at it have been wanted."""
+
+    @property
+    def id(self) -> int:
+        return self.record.seat
+
+    @property
+    def operator_says(self) -> str | None:
+        return self.word.person_id if self.word else None
+
+    @property
+    def face_says(self) -> str | None:
+        return self.sitter.face.person_id if self.sitter else None
 
     @property
     def claim(self) -> tuple[str, By] | None:
@@ -68,82 +115,41 @@ class Seat:
         return (self.face_says, By.FACE) if self.face_says else None
 
     @property
-    def face_says(self) -> str | None:
-        sitter = self.sitter
-        return sitter.person_id if sitter and sitter.person_id not in sitter.barred else None
+    def suggestion(self) -> str | None:
+        """Whom an operator might confirm while the seat shows no name."""
+        if self.claim:
+            return self.claim[0]
+        refused = self.decision.candidates if self.decision.reason is Reason.PICTURE else ()
+        return next((face.person_id for face in refused if face.person_id), None)
 
     @property
-    def checked(self) -> bool:
-        """The face has been verified since the picture last came back."""
-        sitter = self.sitter
-        verified = sitter is not None and sitter.confirmed_at >= self.picture_since
-        return verified and self.camera is CameraHealth.OK
+    def withholds_name(self) -> bool:
+        """The seat's claim may be about someone else than whoever is in it now."""
+        if self.badge_says:
+            return False
+        if self.word and self.word.sitter is None:
+            face = self.decision.face
+            if self.presence is Presence.ARRIVING:
+                return face is None or face.person_id != self.word.person_id
+            if self.sitter and self.sitter.shown_at > self.word.given_at:
+                return True
+        return self.presence is Presence.WITHHELD
 
-    def observe(
-        self, observation: Observation, verdict: Verdict | None, now: Moment, rules: RoomConfig
-    ) -> None:
-        at = now.steady_s
-        if self.seen is Seen.UNUSABLE and observation.seen is not Seen.UNUSABLE:
-            self.picture_since = self.recheck_at = at
-            if self.sitter:  # time without a picture is not time without a face
-                self.sitter.face_at = at
-        self.camera, self.problem = observation.camera, observation.problem
-        self.seen, self.seen_at = observation.seen, at
-        self.known |= self.camera is not CameraHealth.LOST
+    @property
+    def seen(self) -> Seen:
+        finding = self.decision.finding
+        if finding is Finding.NO_PICTURE:
+            return Seen.UNUSABLE
+        if finding in (Finding.NOTHING, Finding.GONE):
+            return Seen.PICTURE if self.decision.reason is Reason.PICTURE else Seen.VACANT
+        return Seen.FACE if self.decision.face else Seen.OCCUPIED
 
-        # A face that cannot be judged may be anyone's, so it does not end a vacancy.
-        unjudged = observation.vector is not None and verdict is None
-        if self.seen is Seen.VACANT:
-            self.vacant_since = at if self.vacant_since is None else self.vacant_since
-        elif not (unjudged and self.sitter):
-            self.vacant_since = None
-        self._expire(at, rules)
+    def verified_since(self, moment: float) -> bool:
+        """Whether the sitter's face was verified since then, and since the picture came back."""
+        if self.sitter is None or self.presence not in (Presence.SEATED, Presence.ASIDE):
+            return False
+        return self.sitter.face.verified_at >= max(moment, self.picture_since)
 
-        if self.seen is Seen.FACE:
-            self._see_face(verdict, now)
-        if self.sitter and (unjudged or self.seen is not Seen.FACE):
-            if unjudged and self.sitter.confirmed:
-                self.sitter.doubt_since = at
-            self.sitter.confirmed = False
-
-    def _expire(self, at: float, rules: RoomConfig) -> None:
-        sitter = self.sitter
-        vacant_s = -1 if self.vacant_since is None else at - self.vacant_since
-        if vacant_s >= (rules.vacant_s if sitter else rules.hidden_s):
-            self.sitter = self.operator_says = None
-        elif sitter and self.camera is CameraHealth.OK and not self.operator_says:
-            if self.seen is Seen.OCCUPIED and at - sitter.face_at > rules.hidden_s:
-                self.sitter = None
-            elif self.seen is Seen.FACE and not sitter.confirmed:
-                sure_at = max(sitter.confirmed_at, sitter.arrived_at, self.picture_since)
-                sitter.person_id = None if at - sure_at > rules.hidden_s else sitter.person_id
-
-    def _see_face(self, verdict: Verdict | None, now: Moment) -> None:
-        at = now.steady_s
-        if verdict and verdict.new_sitter and self.sitter:
-            self.sitter = self.operator_says = None
-        sitter = self.sitter = self.sitter or Sitter(at, at, doubt_since=at)
-        sitter.face_at = at
-        if verdict is None:
-            return
-        if verdict.person_id != sitter.person_id:
-            sitter.person_id, sitter.named_at = verdict.person_id, at
-            sitter.lookalike, sitter.verified_at = False, None
-            sitter.confirmers.clear()
-            if self.said_ahead and verdict.person_id not in (
-                None,
-                self.operator_says,
-                self.overruled,
-            ):
-                self.operator_says = None
-        if not verdict.doubtful:
-            sitter.doubt_since = None
-        elif sitter.doubt_since is None or (sitter.confirmed and not verdict.confirmed):
-            sitter.doubt_since = at
-        sitter.settled |= verdict.settled
-        sitter.confirmed = verdict.confirmed
-        if verdict.confirmed:
-            sitter.probability, sitter.strength = verdict.probability, verdict.strength
-            sitter.confirmed_at = at
-            if self.camera is CameraHealth.OK or sitter.verified_at is None:
-                sitter.verified_at = now.utc
+    def enter(self, presence: Presence, now: float) -> None:
+        if presence is not self.presence:
+            self.presence, self.presence_since = presence, now

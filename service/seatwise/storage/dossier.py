@@ -74,7 +74,7 @@ def _without_others(value: Any, person_id: str) -> Any:
         return value
     return {
         key: "someone else"
-        if key in ("person", "previous") and item not in (None, person_id)
+        if key in ("person", "previous", "withheld") and item not in (None, person_id)
         else _without_others(item, person_id)
         for key, item in value.items()
     }

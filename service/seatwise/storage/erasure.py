@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 
 from seatwise.domain.people import Person
 from seatwise.storage.database import BUSY_TIMEOUT_S, StorageError
+from seatwise.storage.face_memory import FaceMemory
 from seatwise.storage.gallery import Gallery
 
 RECORD_NAME = "erased.txt"
@@ -29,6 +30,7 @@ def remove(gallery: Gallery, person_ids: Collection[str]) -> None:
     wanted |= {old for old, new in gallery.merges().items() if new in wanted}
     _record(gallery, "person", wanted)
     gallery.remove_people(wanted)
+    FaceMemory(gallery.database.path.parent).forget(wanted)
 
 
 def decline(gallery: Gallery, person_id: str) -> None:

@@ -1,5 +1,7 @@
 """Cheap comparisons of how a seat looks, which decide when the costly ones are needed."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +13,7 @@ Floats = NDArray[np.float32]
 SAME_FACE = 0.87
 """Glances at two people nearly always correlate less, even posed alike in one studio."""
 SCENE_CELLS = (48, 27)
-DARK = 24
+DARK, BLACK = 24, 12
 CHANGED_LEVELS = 14
 
 
@@ -50,29 +52,51 @@ class Scene:
         """Neither dark, nor the grey that decoders fill a broken picture with."""
         return bool(self._level.max() > 2 * DARK and np.abs(self._level - 129).max() > 4)
 
-    def changed(self, other: "Scene", box: Box, *, inside: bool) -> float:
-        """The share of lit cells, in or around the box, that differ beyond a change of light."""
+    @property
+    def without_bars(self) -> Box:
+        """The picture inside any black bars along its edges."""
+        lit = self.cells.max(axis=2) > BLACK
+        (left, right), (top, bottom) = (_lit_span(lit.any(axis=axis)) for axis in (0, 1))
+        width, height = self.size
+        return Box(left * width, top * height, (right - left) * width, (bottom - top) * height)
+
+    def changed(
+        self, other: "Scene", *, inside: Box | None = None, outside: Sequence[Box] = ()
+    ) -> float:
+        """The share of lit cells, in or around boxes, that differ beyond a change of light."""
         if self.size != other.size:
             return 1.0
         now, then = self.cells.astype(np.float32) + 1, other.cells.astype(np.float32) + 1
         lit = np.maximum(now, then).max(axis=2) > DARK
-        counted = lit & (self._covered_by(box) == inside)
+        counted = lit & (self.cells_in(inside) if inside else ~self.cells_in(*outside))
         if not counted.any():
             return 0.0
         gain = np.clip(np.median((now / then)[lit]), 0.3, 3)
         return float(np.mean(np.abs(now - gain * then).max(axis=2)[counted] > CHANGED_LEVELS))
 
-    def equals(self, other: "Scene", outside: Box | None = None) -> bool:
-        """Whether nearly all cells, or those around a box, are the same in the same light."""
-        gaps = cv2.absdiff(self.cells, other.cells).max(axis=2)
-        counted = gaps[~self._covered_by(outside)] if outside else gaps.ravel()
-        return bool(counted.size and np.mean(counted > CHANGED_LEVELS) < 0.1)
+    def equal_share(self, other: "Scene") -> float:
+        """The share of cells that are the same, in the same light."""
+        return 1 - float(self.differing(other, CHANGED_LEVELS).mean())
 
-    def _covered_by(self, box: Box) -> NDArray[np.bool_]:
+    def differing(self, other: "Scene", levels: int) -> NDArray[np.bool_]:
+        """(rows, columns): the cells that differ by more than so many levels."""
+        return np.asarray(cv2.absdiff(self.cells, other.cells).max(axis=2) > levels)
+
+    def cells_in(self, *boxes: Box) -> NDArray[np.bool_]:
+        """(rows, columns): the cells that any of the boxes touches."""
         across, down = np.divide(SCENE_CELLS, self.size)
         boxed = np.zeros(self.cells.shape[:2], bool)
-        boxed[
-            max(int(box.y * down), 0) : int((box.y + box.height) * down) + 1,
-            max(int(box.x * across), 0) : int((box.x + box.width) * across) + 1,
-        ] = True
+        for box in boxes:
+            boxed[
+                max(int(box.y * down), 0) : max(int((box.y + box.height) * down) + 1, 0),
+                max(int(box.x * across), 0) : max(int((box.x + box.width) * across) + 1, 0),
+            ] = True
         return boxed
+
+
+def _lit_span(lit: NDArray[np.bool_]) -> tuple[float, float]:
+    """From where to where, as shares. The cell next to a bar is left out, as it is partly black."""
+    first, after = int(lit.argmax()), len(lit) - int(lit[::-1].argmax())
+    if after - first < len(lit) / 3:
+        return 0.0, 1.0
+    return (first + (first > 0)) / len(lit), (after - (after < len(lit))) / len(lit)

@@ -14,8 +14,8 @@ from seatwise.vision.yunet import YuNet
 
 
 class Detector(Protocol):
-    def scan(self, picture: Picture, smallest_px: float) -> list[Face]:
-        """Roughly, every face down to about that size."""
+    def scan(self, picture: Picture, smallest_px: float, area: Box | None = None) -> list[Face]:
+        """Roughly, every face down to about that size, in the area or else the whole picture."""
 
     def near(self, picture: Picture, box: Box) -> Face | None:
         """Precisely, the face of about the box's size and place. Far cheaper than a scan."""

@@ -1,4 +1,4 @@
-"""Detected faces, and the one rule that picks the sitter among them."""
+"""Detected faces, and the one rule that picks the subject of a photo among them."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Finds, checks and loads the neural engine's two model files."""
+"""Finds, checks and loads the model files."""
 
 import hashlib
 import logging
@@ -27,6 +27,9 @@ class Model:
     repository: str
     file: str
     sha256: str
+    revision: str | None = None
+    other_exports: tuple[str, ...] = ()
+    """The SHA-256 of other files with the same weights, which serve as well."""
 
 
 YUNET = Model(
@@ -40,6 +43,15 @@ SFACE = Model(
     "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
 )
 MODELS = (YUNET, SFACE)
+"""What the neural engine cannot do without."""
+MINIFASNET = Model(
+    "garciafido/minifasnet-v2-anti-spoofing-onnx",
+    "minifasnet_v2.onnx",
+    "d7b3cd9ba8a7ceb13baa8c4720902e27ca3112eff52f926c08804af6b6eecc7b",
+    revision="d29c87568ca9b5662da803b10f217c4db20b142b",
+    other_exports=("23c35d6762dca2a07e17979b0f76263cc9ffea6e3d55c7ded23108a625bd79f7",),
+)
+"""Tells a print from a face. Both engines use it where it is at hand, and run without it."""
 
 
 class ModelsMissing(SeatwiseError):
@@ -49,12 +61,13 @@ class ModelsMissing(SeatwiseError):
             'and set SEATWISE_MODELS to a copy of that folder, or set engine = "classic", which '
             "needs no models."
         )
+        self.cause = cause
 
 
-def locate(model: Model) -> Path:
+def locate(model: Model, *, download: bool = True) -> Path:
     """The file from `SEATWISE_MODELS` or else the hub, after checking its hash."""
     folder = os.environ.get("SEATWISE_MODELS")
-    return _checked(model, Path(folder) / model.file if folder else _from_hub(model))
+    return _checked(model, Path(folder) / model.file if folder else _from_hub(model, download))
 
 
 def fetch_to(model: Model, folder: Path | None) -> Path:
@@ -77,7 +90,7 @@ def _checked(model: Model, path: Path) -> Path:
         digest = _sha256(path)
     except OSError as error:
         raise ModelsMissing(f"Cannot read the model {path}: {error.strerror}") from error
-    if digest != model.sha256:
+    if digest not in (model.sha256, *model.other_exports):
         raise ModelsMissing(f"The model {path} is damaged (its SHA-256 differs), so delete it")
     return path
 
@@ -87,8 +100,11 @@ def _sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def open_session(model: Model) -> Any:
-    """An onnxruntime session that runs on the caller's thread; several threads may share it."""
+def open_session(model: Model, graph: Path | None = None) -> Any:
+    """An onnxruntime session that runs on the caller's thread; several threads may share it.
+
+    It runs the file `graph`, or else the model as `graphs` rewrites it.
+    """
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
@@ -97,7 +113,7 @@ def open_session(model: Model) -> Any:
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
     providers = choose_providers(model, onnxruntime.get_available_providers())
-    session = onnxruntime.InferenceSession(_prepared(model), options, providers)
+    session = onnxruntime.InferenceSession(graph or _prepared(model), options, providers)
     log.info("%s runs on %s", model.file, session.get_providers()[0])
     return session
 
@@ -108,16 +124,19 @@ def choose_providers(model: Model, available: list[str]) -> list[str]:
     return [provider for provider in wanted if provider in available]
 
 
-def _from_hub(model: Model) -> Path:
+def _from_hub(model: Model, download: bool = True) -> Path:
     import huggingface_hub as hub
 
-    if isinstance(cached := hub.try_to_load_from_cache(model.repository, model.file), str):
+    cached = hub.try_to_load_from_cache(model.repository, model.file, revision=model.revision)
+    if isinstance(cached, str):
         return Path(cached)
+    if not download:
+        raise ModelsMissing(f"{model.file} has not been downloaded")
     try:
         # One request with a time limit, so that a room without internet hears so promptly.
-        url = hub.hf_hub_url(model.repository, model.file)
+        url = hub.hf_hub_url(model.repository, model.file, revision=model.revision)
         hub.get_hf_file_metadata(url, timeout=5)
-        return Path(hub.hf_hub_download(model.repository, model.file))
+        return Path(hub.hf_hub_download(model.repository, model.file, revision=model.revision))
     except Exception as error:
         cause = f"Cannot download {model.file} from huggingface.co ({type(error).__name__})"
         raise ModelsMissing(cause) from error

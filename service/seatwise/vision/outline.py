@@ -1,6 +1,6 @@
-"""A sitter's bust and surroundings as a few kilobytes, for when another worker takes the seat.
+"""A sitter's upper body and surroundings as a few kilobytes, for the next process to watch them.
 
-Without them, the next lookout would take a sitter who is looking down for an empty seat.
+Without it, a new worker or a restarted service could not tell who is looking down, if anyone.
 """
 
 import struct
@@ -11,23 +11,24 @@ import numpy as np
 
 from seatwise.domain.picture import Box, Image, Picture
 from seatwise.vision.appearance import Scene
-from seatwise.vision.presence import Bust
+from seatwise.vision.upper_body import UpperBodyTemplate
 
 HEAD = struct.Struct("<2I4fI")
 """The picture's size, the face's box, and the length of the first of two JPEGs."""
 FULL_COLOUR = (cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
 
 
-def pack(scene: Scene, bust: Bust) -> bytes:
-    cells, image = (cv2.imencode(".jpg", one, FULL_COLOUR)[1] for one in (scene.cells, bust.image))
-    return HEAD.pack(*scene.size, *astuple(bust.face), len(cells)) + bytes(cells) + bytes(image)
+def pack(body: UpperBodyTemplate) -> bytes:
+    parts = body.scene.cells, body.image
+    cells, image = (cv2.imencode(".jpg", one, FULL_COLOUR)[1].tobytes() for one in parts)
+    return HEAD.pack(*body.scene.size, *astuple(body.face), len(cells)) + cells + image
 
 
-def unpack(outline: bytes) -> tuple[Scene, Bust]:
+def unpack(outline: bytes) -> UpperBodyTemplate:
     width, height, x, y, across, down, split = HEAD.unpack_from(outline)
     jpegs = np.frombuffer(outline, np.uint8, offset=HEAD.size)
-    scene, bust = (_Remembered(width, height, jpeg) for jpeg in (jpegs[:split], jpegs[split:]))
-    return Scene(scene), Bust(bust, Box(x, y, across, down))
+    scene, body = (_Remembered(width, height, jpeg) for jpeg in (jpegs[:split], jpegs[split:]))
+    return UpperBodyTemplate(body, Box(x, y, across, down), Scene(scene))
 
 
 class _Remembered(Picture):

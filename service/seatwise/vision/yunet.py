@@ -22,8 +22,8 @@ class YuNet:
     def __init__(self) -> None:
         self._session = models.open_session(models.YUNET)
 
-    def scan(self, picture: Picture, smallest_px: float) -> list[Face]:
-        return self.detect(picture.view(scale=min(SMALLEST_PX / smallest_px, 2.0)), 0.6)
+    def scan(self, picture: Picture, smallest_px: float, area: Box | None = None) -> list[Face]:
+        return self.detect(picture.view(area, min(SMALLEST_PX / smallest_px, 2.0)), 0.6)
 
     def near(self, picture: Picture, box: Box) -> Face | None:
         patch = box.square(PATCH_FACES)

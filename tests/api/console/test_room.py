@@ -24,7 +24,8 @@ def test_an_operator_confirms_bars_and_clears_a_seat(site, enrol):
     assert site.http.post(f"{seat}/confirm", json={"person": b}).status_code == 409
     assert site.http.post(f"{seat}/confirm", json={"person": a}).json()["by"] == "operator"
     assert site.http.post(f"{seat}/bar", json={"person": a}).json()["state"] == "unknown"
-    assert name_in(site.http.delete(f"{seat}/person").json()) == "A"
+    assert site.http.delete(f"{seat}/person").json()["reason"] == "rejected"
+    assert name_in(site.http.delete(f"{seat}/bar").json()) == "A"
 
 
 def test_resuming_the_room_leaves_a_seat_paused_that_was_paused_on_its_own(site):

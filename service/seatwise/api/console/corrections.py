@@ -3,14 +3,15 @@
 from typing import Any
 
 from fastapi import APIRouter, Request
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from seatwise.api.access import Operator, ThisNode, note
 from seatwise.api.console.lookup import Id, KnownSeat, seatable
 from seatwise.api.schemas import SeatJson
-from seatwise.domain.errors import SeatwiseError
+from seatwise.config.seats import MOST_SEATS
+from seatwise.domain.seats import Moment
+from seatwise.live import corrections
 from seatwise.live.node import Node
-from seatwise.live.overview import PAUSED_WITH_ROOM
 from seatwise.live.records import stored, with_names
 
 router = APIRouter(tags=["corrections"])
@@ -18,6 +19,14 @@ router = APIRouter(tags=["corrections"])
 
 class Who(BaseModel):
     person: Id
+
+
+class Sitters(BaseModel):
+    people: dict[int, Id] = Field(max_length=MOST_SEATS, description="By seat.")
+
+
+class Confirmed(BaseModel):
+    seats: list[int]
 
 
 class Pause(BaseModel):
@@ -30,13 +39,7 @@ async def correct_seat(
 ) -> Any:
     """Say who sits here. It holds until they leave, it is cleared, or the meeting ends."""
     person = await seatable(node, who.person)
-    for seat_id, other in node.venue.room.seats.items():
-        if other.badge_says and (seat_id == seat) != (other.badge_says == person.id):
-            raise SeatwiseError(
-                f"The badge at seat {other.record.label} says otherwise. Have it taken out first."
-            )
-    with node.venue.changing() as room:
-        room.assign(seat, person.id, operator)
+    corrections.seat_by_hand(node.venue, seat, person.id, operator)
     note(request, person=person.id)
     return _record(node, seat)
 
@@ -46,25 +49,53 @@ async def confirm_seat(
     seat: KnownSeat, who: Who, node: ThisNode, operator: Operator, request: Request
 ) -> Any:
     """Agree with the face match. Refused if the match has since changed to someone else."""
-    state = node.venue.room.seats[seat]
-    if who.person not in (state.face_says, state.operator_says):
-        raise SeatwiseError("This seat no longer shows that person. Look at it again.")
-    return await correct_seat(seat, who, node, operator, request)
+    corrections.confirm(node.venue, seat, who.person, operator)
+    note(request, person=who.person)
+    return _record(node, seat)
+
+
+@router.post("/confirm-unverified")
+async def confirm_unverified(
+    sitters: Sitters, node: ThisNode, operator: Operator, request: Request
+) -> Confirmed:
+    """Say that these people, named by hand but `unverified`, are still in their seats.
+
+    A seat that has changed meanwhile is left out of the reply, and stays as it is.
+    """
+    seats = corrections.confirm_unverified(node.venue, sitters.people, operator)
+    note(request, people=[sitters.people[seat] for seat in seats])
+    return Confirmed(seats=seats)
+
+
+@router.post("/seats/{seat}/real-person", response_model=SeatJson)
+async def overrule_picture_check(seat: KnownSeat, node: ThisNode) -> Any:
+    """The face that was refused as a picture is a person's. This holds while they stay."""
+    with node.venue.changing():
+        node.venue.seating.declare_real(seat, Moment.now())
+    return _record(node, seat)
 
 
 @router.post("/seats/{seat}/bar", response_model=SeatJson)
 async def not_this_person(seat: KnownSeat, who: Who, node: ThisNode, request: Request) -> Any:
-    """This sitter is never again taken for that person."""
+    """This face is not taken for that person, at any seat, until the meeting ends."""
     person = await seatable(node, who.person)
-    with node.venue.changing() as room:
-        room.bar(seat, person.id)
+    with node.venue.changing():
+        node.venue.seating.reject(seat, person.id, Moment.now())
     note(request, person=person.id)
+    return _record(node, seat)
+
+
+@router.delete("/seats/{seat}/bar", response_model=SeatJson)
+async def undo_not_this_person(seat: KnownSeat, node: ThisNode) -> Any:
+    """Take back "Not this person" for the face in this seat."""
+    with node.venue.changing():
+        node.venue.seating.lift_rejections(seat, Moment.now())
     return _record(node, seat)
 
 
 @router.delete("/seats/{seat}/person", response_model=SeatJson)
 async def clear_seat(seat: KnownSeat, node: ThisNode) -> Any:
-    """Take back what operators said of this seat."""
+    """Take back the name that operators gave this seat. "Not this person" stays."""
     with node.venue.changing() as room:
         room.clear(seat)
     return _record(node, seat)
@@ -73,23 +104,14 @@ async def clear_seat(seat: KnownSeat, node: ThisNode) -> Any:
 @router.put("/seats/{seat}/pause", status_code=204)
 async def pause_seat(seat: KnownSeat, pause: Pause, node: ThisNode, request: Request) -> None:
     """While paused, no face is looked for. The seat keeps its sitter."""
-    with node.venue.changing() as room:
-        room.pause(seat, pause.paused)
-    with_room = node.venue.journal.memory.get(PAUSED_WITH_ROOM) or ()
-    node.venue.journal.remember(PAUSED_WITH_ROOM, [other for other in with_room if other != seat])
+    corrections.pause_seat(node.venue, seat, pause.paused)
     note(request, paused=pause.paused)
 
 
 @router.put("/pause", status_code=204)
 async def pause_room(pause: Pause, node: ThisNode, _: Operator, request: Request) -> None:
     """Pause every seat, or resume those that this paused."""
-    journal = node.venue.journal
-    earlier = set(journal.memory.get(PAUSED_WITH_ROOM) or ())
-    with node.venue.changing() as room:
-        running = {seat_id for seat_id, seat in room.seats.items() if not seat.paused}
-        journal.remember(PAUSED_WITH_ROOM, sorted(earlier | running) if pause.paused else [])
-        for seat_id in running if pause.paused else earlier & room.seats.keys():
-            room.pause(seat_id, pause.paused)
+    corrections.pause_room(node.venue, pause.paused)
     note(request, paused=pause.paused)
 
 

@@ -17,10 +17,12 @@ from seatwise.domain.looks import CameraHealth
 from seatwise.domain.people import Person
 from seatwise.live.overview import camera_fix, overview
 from seatwise.live.viewing import next_picture
+from seatwise.vision.print_model import HOW_TO_GET_IT, WITHOUT_IT
 
 router = APIRouter(tags=["console"])
 
 MOST_LISTED = 200
+NO_PRINT_MODEL = f"The model MiniFASNetV2 is missing, so {WITHOUT_IT}. {HOW_TO_GET_IT}"
 
 
 class Lacking(BaseModel):
@@ -41,6 +43,7 @@ class Readiness(BaseModel):
     lacking_photo: Lacking
     lacking_consent: Lacking
     cameras: list[FailingCamera]
+    warnings: list[str] = Field(description="Of the installation, each with its fix.")
 
 
 class ActionJson(BaseModel):
@@ -95,6 +98,7 @@ async def read_readiness(node: ThisNode, request: Request, _: Operator) -> Readi
             lacking_photo=lacking([person for person in willing if person.id in faceless]),
             lacking_consent=lacking([person for person in willing if not person.consent]),
             cameras=cameras,
+            warnings=[NO_PRINT_MODEL] if node.venue.lacking_print_model else [],
         )
 
     return await asyncio.to_thread(read)

@@ -152,12 +152,13 @@ async def merge_people(
 ) -> PersonJson:
     """The person in the path stays, and gains the other's samples, seat and history."""
     gone = await known_person(other.person, node, operator)
-    seated = [key for key, seat in node.venue.room.seats.items() if seat.operator_says == gone.id]
+    seats = node.venue.room.seats.values()
+    words = {seat.id: seat.word for seat in seats if seat.word and seat.operator_says == gone.id}
     merged = await asyncio.to_thread(merge, node.gallery, person, gone)
     await node.recogniser.refresh()
     with node.venue.changing() as room:
-        for seat_id in seated:
-            room.assign(seat_id, merged.id, operator)
+        for seat_id, word in words.items():
+            room.hand_over(seat_id, word, merged.id)
     note(request, other=gone.id)
     return await read_person(merged, node)
 

@@ -50,11 +50,14 @@ export async function readyPage(root, signal) {
       ["ready", "control", "workers"].map((path) => get(path, signal)),
     );
     const problems = systemProblems(control, cluster);
+    const { warnings } = ready;
     const { attendees, declined, lacking_photo: noPhoto, lacking_consent: noConsent } = ready;
-    const open = ready.cameras.length + noPhoto.total + noConsent.total + problems.length;
-    whenChanged(verdict, [attendees, declined, open, problems], () => [
+    const faults = ready.cameras.length + problems.length + warnings.length;
+    const open = faults + noPhoto.total + noConsent.total;
+    whenChanged(verdict, [attendees, declined, open, problems, warnings], () => [
       verdictOf(attendees, declined, open),
       problems.map((problem) => h("p.banner.bad", problem)),
+      warnings.map((warning) => h("p.banner.warn", warning)),
     ]);
     whenChanged(cameras, ready.cameras, (failing) =>
       section("Failing cameras", failing.length, "Every camera works", failing.map(cameraRow)),

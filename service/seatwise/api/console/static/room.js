@@ -5,6 +5,7 @@ import {
   ask,
   button,
   checkbox,
+  count,
   field,
   fill,
   h,
@@ -69,9 +70,11 @@ export function roomPage(root, signal, firstSeat) {
     room = next;
     const { paused } = room;
     whenChanged(actions, [room.meeting, paused], () => roomActions(room.meeting, paused, refresh));
-    whenChanged(notices, [room.storage_fault, paused], ([fault]) => [
+    const unverified = room.seats.filter((seat) => seat.reason === "unverified" && seat.by_hand);
+    whenChanged(notices, [room.storage_fault, paused, unverified], ([fault]) => [
       fault && h("p.banner.bad", `Events are not being stored. ${fault}`),
       paused && h("p.banner", "Recognition is paused. Seats keep their sitters."),
+      unverified.length > 0 && unverifiedBanner(unverified, refresh),
     ]);
     const speaking = room.seats.filter((seat) => seat.speaking).slice(0, 3);
     const said = speaking
@@ -172,6 +175,19 @@ function drawTile(tile, seat) {
     h("bdi.delegation", seat.person?.delegation),
     h("span.status", status(seat)),
   ];
+}
+
+function unverifiedBanner(seats, refresh) {
+  async function confirm() {
+    const line = (seat) => h("li", `${seatName(seat)}: `, named(seat.person.name));
+    const list = h("ul", seats.map(line));
+    if (await ask("Are these people in their seats?", "Yes, all of them", "primary", list)) {
+      const people = Object.fromEntries(seats.map(({ seat, person }) => [seat, person.id]));
+      await api("POST", "confirm-unverified", { people }).then(refresh);
+    }
+  }
+  const text = `${count(seats.length, "name")} given by hand could not be checked. `;
+  return h("p.banner.warn", text, button("Confirm all…", confirm));
 }
 
 function roomActions(meeting, paused, refresh) {

@@ -4,7 +4,7 @@ import { api, get } from "./api.js";
 import { button, fill, h, link, named, sentence, tag, toast, whenChanged } from "./dom.js";
 import { personPicker } from "./picker.js";
 import { livePicture, portrait } from "./pictures.js";
-import { seatName, sitter, status, tone } from "./seats.js";
+import { advice, seatName, sitter, status, tone } from "./seats.js";
 
 export function seatPanel(first, pageSignal, refresh, close) {
   const path = `seats/${first.seat}`;
@@ -29,11 +29,13 @@ export function seatPanel(first, pageSignal, refresh, close) {
     h("div", h("h3", "Seat someone by hand"), personPicker(closing.signal, seatByHand, 4)),
   );
 
-  function drawActions({ person, by, paused, corrected, faceMatch }) {
+  function drawActions({ person, by, paused, corrected, faceMatch, refused, rejected }) {
     const who = { person: person?.id };
     return [
+      refused && button("This is a real person", () => say("POST", "real-person"), "primary"),
       faceMatch && button("Confirm", () => say("POST", "confirm", who), "primary"),
       person && by !== "badge" && button("Not this person", () => say("POST", "bar", who)),
+      rejected && button("Undo rejection", () => say("DELETE", "bar")),
       corrected && button("Clear correction", () => say("DELETE", "person")),
       button(paused ? "Resume seat" : "Pause seat", () => say("PUT", "pause", { paused: !paused })),
       !paused && link("Enrol from camera", `#/enrol/live/${first.seat}`, "button"),
@@ -46,9 +48,11 @@ export function seatPanel(first, pageSignal, refresh, close) {
   }
 
   function update(seat, room, flags) {
-    const { person, by, paused, corrected, confirmed_by: confirmers } = seat;
-    const faceMatch = person && by !== "operator" && by !== "badge";
-    whenChanged(actions, { person, by, paused, corrected, faceMatch }, drawActions);
+    const { person, by, paused, corrected, rejected, confirmed_by: confirmers } = seat;
+    const refused = seat.reason === "picture";
+    const faceMatch = person && !refused && by !== "operator" && by !== "badge";
+    const choices = { person, by, paused, corrected, faceMatch, refused, rejected };
+    whenChanged(actions, choices, drawActions);
     whenChanged(
       enrolled,
       person?.id ?? null,
@@ -59,6 +63,8 @@ export function seatPanel(first, pageSignal, refresh, close) {
       h("strong", person ? link(named(sitter(seat)), `#/person/${person.id}`) : sitter(seat)),
       status(seat) && tag(status(seat), tone(seat)),
       seat.fix && h("p.problem", sentence(seat.fix)),
+      rejected && h("p", "An operator said that this is not ", named(rejected), "."),
+      advice(seat) && h("p", advice(seat)),
       confirmers &&
         h("p", `Confirmed by ${confirmers.join(", ")}, of ${room.confirmations} needed.`),
       flags.map((flag) => h("p.caution", flag.message)),

@@ -22,10 +22,33 @@ export function followRoom(signal, show) {
   return refresh;
 }
 
-export function needsHelp(seat) {
-  const unsure = seat.state === "unknown" || seat.doubtful || seat.proposed;
-  return Boolean(seat.camera || (unsure && !seat.paused));
-}
+/** For each `reason` of the API: a few words for the tile, and what an operator can do. */
+const REASONS = {
+  not_recognised: ["Not recognised", "Seat them by hand, or enrol them from this camera."],
+  unclear_face: ["Face unclear", "Ask them to face the camera, or seat them by hand."],
+  picture: [
+    "Looks like a picture",
+    "The face in this seat seems to be a photo, a poster or a screen, so it gets no name.",
+  ],
+  several_faces: ["Several faces", "More than one face could be the sitter's. Say who sits here."],
+  bystander: [
+    "Someone beside the seat",
+    "A face is in view, but beside or behind the seat. If they do sit here, seat them by hand.",
+  ],
+  seen_elsewhere: [
+    "Also seen elsewhere",
+    "This person holds another seat, so this may be a screen or a lookalike.",
+  ],
+  rejected: ["Name rejected", "Seat the right person by hand."],
+  to_confirm: ["To confirm", "Compare the two faces, and confirm or reject the name."],
+  unverified: [
+    "Still the same person?",
+    "The sitter could not be checked, so their name is not shown. Confirm it if it is right.",
+  ],
+};
+
+export const needsHelp = (seat) => Boolean(seat.reason);
+export const advice = (seat) => REASONS[seat.reason]?.[1];
 
 export function tone(seat) {
   if (seat.camera) return "bad";
@@ -44,10 +67,8 @@ export function sitter(seat) {
 export function status(seat) {
   if (seat.camera) return `Camera ${seat.camera}`;
   if (seat.paused) return "Paused";
-  if (seat.proposed) return "To confirm";
-  if (seat.doubtful) return seat.by ? "Doubtful" : "Also seen elsewhere";
-  if (seat.by) return `By ${seat.by}`;
-  return seat.state === "unknown" ? "Not recognised" : "";
+  if (seat.reason) return REASONS[seat.reason][0];
+  return seat.by ? `By ${seat.by}` : "";
 }
 
 export const seatName = (seat) =>

@@ -3,9 +3,12 @@ import itertools
 import pytest
 
 from seatwise.config.seating import WindowConfig
+from seatwise.domain.evidence import Match
 from seatwise.recognition.classifiers import load_likeness
+from seatwise.recognition.face_history import NamingRules
 from seatwise.recognition.scores import Scores
-from seatwise.recognition.sitting import Look, Sitting
+from seatwise.recognition.tracks import CameraTracks
+from tests.looks import seen_face
 from tests.population import FINGERPRINT, Population, fitted
 
 STEP_S = 0.25
@@ -21,16 +24,19 @@ class Seat:
         self.today = {name: point + 0.8 * self.world.noise() for name, point in people.items()}
         enrolled = {name: [self.world.face(people[name], 0.8)] for name in "ab"}
         self.classifier = fitted(self.world.gallery(others) | enrolled)
-        self.sitting = Sitting(load_likeness(FINGERPRINT), WindowConfig(**window), 0.9, held)
+        rules = NamingRules(load_likeness(FINGERPRINT), WindowConfig(**window), 0.9)
+        self.tracks = CameraTracks(rules, picture_check=False)
+        self.kept = [self.tracks.remember(held, None)] if held else []
 
-    def show(self, name, count=1, quality=1.0, scores=None, point=None):
-        """The verdicts. `scores` and `point` stand in for the true ones."""
-        verdicts = []
+    def show(self, name, count=1, quality=1.0, scores=None, point=None, track=1):
+        """The evidence after each look. `scores` and `point` stand in for the true ones."""
+        found = []
         for _ in range(count):
             vector = self.world.face(self.today[name] if point is None else point, 0.4)
-            look = Look(scores or self.classifier.score(vector), vector, quality, next(self._clock))
-            verdicts.append(self.sitting.add(look))
-        return verdicts
+            faces = [seen_face(track, vector, quality=quality)]
+            by_track = {track: scores or self.classifier.score(vector)}
+            found += self.tracks.update(faces, by_track, next(self._clock), self.kept)
+        return found
 
     def names(self, *arguments, **options):
         return [verdict.person_id for verdict in self.show(*arguments, **options)]
@@ -49,9 +55,9 @@ def test_a_stranger_stays_unknown_for_ten_minutes(enrolled):
     seat = Seat()
     seat.classifier = fitted(seat.world.gallery(enrolled))
     verdicts = seat.show("stranger", round(600 / STEP_S))
-    assert not any(verdict.person_id or verdict.new_sitter for verdict in verdicts)
+    assert {(verdict.person_id, verdict.id) for verdict in verdicts} == {(None, verdicts[0].id)}
     assert verdicts[4].settled
-    assert not verdicts[-1].doubtful
+    assert not verdicts[-1].wants_looks
 
 
 @pytest.mark.parametrize("position", [0, 1, 5, 11])
@@ -64,27 +70,54 @@ def test_eleven_unknown_looks_and_one_strong_match_give_no_name(position, face):
     assert names == [None] * 12
 
 
-def test_a_named_newcomer_replaces_the_sitter_in_two_looks():
+def test_a_named_newcomer_ends_the_track_in_two_looks():
     seat = Seat()
-    seat.show("a", 10)
+    before = seat.show("a", 10)[-1]
     first, second = seat.show("b", 2)
-    assert (first.person_id, first.confirmed) == ("a", False)
-    assert (second.person_id, second.new_sitter) == ("b", True)
+    assert (first.id, first.person_id, first.match) == (before.id, "a", Match.DIFFERENT)
+    assert second.person_id == "b" and second.id != before.id
 
 
-def test_a_face_that_only_changes_its_name_is_no_new_sitter():
+def test_a_face_that_only_changes_its_name_is_no_new_face():
     seat = Seat()
-    seat.show("a", 10)
-    verdict = seat.show("a", 2, scores=Scores({"lookalike": 1.0}, 0.0))[-1]
-    assert (verdict.person_id, verdict.new_sitter) == ("lookalike", False)
+    before = seat.show("a", 10)[-1]
+    after = seat.show("a", 10, scores=Scores({"lookalike": 1.0}, 0.0))[-1]
+    assert (after.person_id, after.id) == ("lookalike", before.id)
 
 
 def test_a_stranger_takes_the_name_away_within_a_second_and_a_quarter():
     seat = Seat()
     seat.show("a", 10)
-    verdicts = seat.show("stranger", 5)
-    assert not any(verdict.confirmed for verdict in verdicts[:-1])
-    assert (verdicts[-1].person_id, verdicts[-1].new_sitter) == (None, True)
+    *before, last = seat.show("stranger", 5)
+    assert {verdict.match for verdict in before} == {Match.DIFFERENT}
+    assert last.person_id is None and last.id != before[0].id
+
+
+@pytest.mark.parametrize("name", ["a", "stranger"])
+@pytest.mark.parametrize("track", [1, 2], ids=["in its place", "somewhere else"])
+def test_a_face_that_comes_back_is_joined_to_its_earlier_track(name, track):
+    seat = Seat()
+    before = seat.show(name, 6)[-1]
+    seat.show("b", 6)
+    (after,) = seat.show(name, track=track)
+    assert (after.id, after.person_id) == (before.id, before.person_id)
+
+
+def test_two_faces_in_view_are_never_one():
+    seat = Seat()
+    seat.show("a", 3)
+    faces = [seen_face(track, seat.world.face(seat.today["a"], 0.4)) for track in (2, 1)]
+    scores = {face.track: seat.classifier.score(face.vector) for face in faces}
+    assert len({face.id for face in seat.tracks.update(faces, scores, 1, ())}) == 2
+
+
+def test_a_passing_crowd_is_forgotten_and_the_sitter_is_not():
+    seat = Seat()
+    seat.kept = [seat.show("a", 3)[-1].id]
+    for track in range(2, 300):
+        seat.show("stranger", point=seat.world.person(), track=track)
+    assert len(seat.tracks._faces) < 12 and len(seat.tracks._tracks) < 12
+    assert [seat.show("a", track=300)[0].id] == seat.kept
 
 
 def test_someone_who_leans_in_for_a_moment_changes_nothing():
@@ -99,22 +132,22 @@ def test_a_face_too_hidden_to_name_keeps_its_name_for_a_minute():
     seat.show("a", 2)
     hidden = 0.45 * seat.today["a"] + 1.2 * seat.world.noise()
     verdicts = seat.show("a", 240, quality=0.75, scores=UNKNOWN, point=hidden)
-    assert {(verdict.person_id, verdict.confirmed) for verdict in verdicts} == {("a", True)}
+    assert {verdict.person_id for verdict in verdicts} == {"a"}
 
 
 def test_a_poor_look_at_a_stranger_does_not_pass_for_the_sitter():
     seat = Seat()
     seat.show("a", 10)
     verdicts = seat.show("stranger", 12, quality=0.4)
-    assert not verdicts[0].confirmed
+    assert verdicts[0].match is not Match.SAME
     assert verdicts[-1].person_id is None
 
 
 def test_very_poor_looks_are_no_evidence():
     seat = Seat()
     seat.show("a", 2)
-    assert seat.show("b", 20, quality=0.05) == [None] * 20
-    assert seat.sitting.person_id == "a"
+    verdicts = seat.show("b", 20, quality=0.05)
+    assert {(one.person_id, one.match) for one in verdicts} == {("a", Match.UNJUDGED)}
 
 
 def test_a_name_won_by_two_lucky_looks_goes_again():
@@ -130,14 +163,16 @@ def test_a_name_goes_when_a_double_is_enrolled():
 
 
 def test_a_name_from_before_a_restart_needs_its_own_face():
-    (verdict,) = Seat(held="a").show("a")
-    assert (verdict.person_id, verdict.confirmed) == ("a", True)
-    assert Seat(held="a").names("stranger", 5) == ["a"] * 4 + [None]
+    for name, is_held in (("a", True), ("stranger", False)):
+        seat = Seat(held="a")
+        (verdict,) = seat.show(name)
+        assert (verdict.person_id == "a", verdict.id in seat.kept) == (is_held, is_held)
 
 
 def test_a_stranger_who_gets_enrolled_is_named_in_two_looks():
     seat = Seat()
     seat.show("stranger", 20)
     seat.classifier = fitted({"new": [seat.world.face(seat.today["stranger"], 0.4)]})
-    assert seat.sitting.reconsider(seat.classifier.score(seat.sitting.last_vector))
+    unnamed = seat.tracks.unnamed().items()
+    assert seat.tracks.reconsider({key: seat.classifier.score(vector) for key, vector in unnamed})
     assert seat.names("stranger", 2) == [None, "new"]

@@ -1,4 +1,6 @@
-"""Composed scenes through a seat's real code, faster than real time."""
+"""Real clips and stills through a seat's real code, faster than real time."""
+
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -6,12 +8,13 @@ import pytest
 
 from seatwise.capture.pictures import Mounted
 from seatwise.config.file import Config
-from seatwise.daemon.replay import replay
+from seatwise.config.seats import CameraConfig
 from seatwise.demo.stage import Stage
-from seatwise.domain.looks import Attention, CameraHealth, Seen
+from seatwise.domain.looks import Attention, CameraHealth
 from seatwise.domain.picture import ArrayPicture
+from seatwise.live.replay import SEAT, replay
 from seatwise.recognition.classifiers import fit_classifier
-from seatwise.vision.lookout import Lookout
+from seatwise.vision.observer import CameraObserver, LookTools
 from seatwise.vision.portrait import find_portrait
 from tests.cast import NAMES, actor
 from tests.scenes import emptied, face_box, frames_of, pasted
@@ -35,7 +38,8 @@ def other(data):
 def play(neural, clips, other):
     photos = {name: images[-1] for name, images in clips.items()} | {"other": other}
     vectors = [find_portrait(neural, ArrayPicture(one)).vector(neural) for one in photos.values()]
-    config = Config()
+    config = Config(recognition={"picture_check": False})  # so that the still counts as a person
+    tools = LookTools(neural, picture_check=False)
     classifier = fit_classifier(
         neural.fingerprint, config.recognition, [*photos], np.stack(vectors)
     )
@@ -52,7 +56,7 @@ def play(neural, clips, other):
             for step, (_, image) in enumerate(script)
         )
         shown = [[] for _ in parts]
-        for (index, _), (_, record) in zip(script, replay(pictures, neural, classifier, config)):
+        for (index, _), (_, record) in zip(script, replay(pictures, tools, classifier, config)):
             shown[index].append(record.person_id or record.state)
         return shown
 
@@ -153,38 +157,55 @@ def test_a_bare_wall_is_empty_if_the_seat_was_seen_so_before(play, clips):
     assert (before[-1], sitting[-1], after[-1]) == ("empty", "p34", "empty")
 
 
-def looks(engine, images, attention, step_s=2):
-    lookout = Lookout(1, engine, 0.11)
-    return [
-        lookout.look(ArrayPicture(image), index * step_s, attention, step_s)
-        for index, image in enumerate(images)
-    ]
+def looks(engine, images, attention, step_s=2, spacing=1):
+    """Every face found is a candidate at the next look."""
+    observer, seen = CameraObserver(LookTools(engine, spacing)), []
+    observer.set_seats(CameraConfig((SEAT,)), {})
+    for index, image in enumerate(images):
+        seen.append(observer.look(ArrayPicture(image), index * step_s, {1: attention}, step_s))
+        attention = replace(attention, candidates={face.track for face in seen[-1].faces})
+    return seen
+
+
+def described(seen):
+    return [at for at, one in enumerate(seen) if one.faces and one.faces[0].vector is not None]
 
 
 def test_an_unchanged_face_is_still_verified_every_ten_seconds(engine):
     seen = looks(engine, [Stage().draw(actor(NAMES[0]), 0)] * 20, Attention(2, 10))
-    assert [index for index, one in enumerate(seen) if one.vector is not None] == [0, 4, 8, 12, 16]
+    assert described(seen) == [0, 4, 8, 12]
     assert [one.camera for one in seen[15:17]] == [CameraHealth.OK, CameraHealth.FROZEN]
 
 
 def test_another_face_in_the_same_place_is_verified_at_once(engine):
     images = [Stage().draw(actor(name), 0) for name in NAMES[:6]]
-    assert all(one.vector is not None for one in looks(engine, images, Attention(2, 1000)))
+    assert described(looks(engine, images, Attention(2, 1000))) == list(range(6))
 
 
 def test_a_paused_seat_gives_a_preview_and_nothing_of_the_face(classic):
     attention = Attention(2, 0, crop=True, preview=True, paused=True)
     (seen,) = looks(classic, [Stage().draw(actor(NAMES[0]), 0)], attention)
-    assert (seen.seen, seen.vector, seen.crop) == (Seen.UNUSABLE, None, None)
-    assert seen.preview.startswith(b"\xff\xd8")
+    assert (seen.seats[0].usable, seen.faces) == (False, ())
+    assert seen.seats[0].preview.startswith(b"\xff\xd8")
 
 
-def test_after_a_restart_a_hidden_sitter_who_moves_is_not_a_vacancy(neural, clips):
-    seen = looks(neural, [hidden(neural, image) for image in clips["p18"][::4]], Attention(1, 0), 1)
-    assert {one.seen for one in seen[2:]} == {Seen.OCCUPIED}
+def test_a_paused_seat_on_a_shared_camera_is_not_searched(neural):
+    image = np.hstack([Stage().draw(actor(name), 0) for name in NAMES[:2]])
+    halves = [SEAT.model_copy(update={"id": n, "region": (n / 2, 0, 0.5, 1)}) for n in (0, 1)]
+    observer = CameraObserver(LookTools(neural))
+    observer.set_seats(CameraConfig(tuple(halves)), {})
+    for paused, places in ((False, [[0], [1]]), (True, [[0]])):
+        attention = {0: Attention(2, 0), 1: Attention(2, 0, paused=paused)}
+        faces = observer.look(ArrayPicture(image), 0, attention).faces
+        assert sorted(list(face.places) for face in faces) == places
+
+
+def test_without_an_outline_a_hidden_sitter_who_moves_is_not_a_vacancy(neural, clips):
+    images = [hidden(neural, image) for image in clips["p18"][::4]]
+    seen = looks(neural, images, Attention(1, 0, occupied=True), 1)
+    assert {(one.seats[0].body, one.seats[0].moving) for one in seen[1:]} == {(None, True)}
 
 
 def test_the_papers_spacing_takes_one_detection_in_ten(classic):
-    lookout, picture = Lookout(1, classic, 0.11, 10), ArrayPicture(Stage().draw(actor(NAMES[0]), 0))
-    seen = [lookout.look(picture, index / 25, Attention(0.04, 0)) for index in range(25)]
-    assert [index for index, one in enumerate(seen) if one.vector is not None] == [0, 10, 20]
+    images = [Stage().draw(actor(NAMES[0]), 0)] * 25
+    assert described(looks(classic, images, Attention(0.04, 0), 0.04, spacing=10)) == [0, 10, 20]

@@ -1,0 +1,61 @@
+"""Adds up the signs of life of one track, and says whether it shows a person or a picture."""
+
+import math
+from collections import deque
+
+from seatwise.domain.evidence import Life
+from seatwise.domain.looks import FaceObservation
+
+FLAT_S, MIN_FLAT_LOOKS = 3.0, 6
+"""A face that stays flat for so long is a picture. Every clip of a person moved sooner."""
+RECHECK_S, LAPSE_S = 20.0, 45.0
+"""A living face is checked again after the first time, and must have moved by the second."""
+EVEN_REALNESS = 0.01
+"""Above this, the model's answer speaks for a person. Its usual 0.5 refuses many real ones."""
+MAX_EVIDENCE, ENOUGH_EVIDENCE = 2.0, 3.8
+"""In powers of ten around `EVEN_REALNESS`: the most that one look counts, and the sum that is
+needed. Two clear looks reach it. The best stretch of 14 printed photos reached 3.5."""
+
+
+class LifeCheck:
+    """Both checks must pass: the face must move as no flat picture can, and not look printed."""
+
+    def __init__(self, enabled: bool, now: float, skip_looks: int = 0) -> None:
+        """The first `skip_looks` may have been compared with the face that was here before."""
+        self.life = Life.UNPROVEN if enabled else Life.ALIVE
+        self._enabled, self._skip_looks = enabled, skip_looks
+        self._evidence: deque[float] = deque(maxlen=8)
+        self._moved_at: deque[float] = deque([-math.inf] * 2, maxlen=2)
+        self._proof_due_at, self._proved_at = now + FLAT_S, -math.inf
+        self._flat_looks = 0
+
+    def wants_check(self, now: float) -> bool:
+        return self._enabled and now - self._proved_at > RECHECK_S
+
+    def add(self, face: FaceObservation, now: float) -> None:
+        if not self._enabled:
+            return
+        if face.interrupted and self.life is Life.ALIVE:
+            self._evidence.clear()
+            self._proof_due_at, self._proved_at, self._flat_looks = now + FLAT_S, -math.inf, 0
+        if face.realness is not None:
+            evidence = math.log10(max(face.realness, 1e-9) / EVEN_REALNESS)
+            self._evidence.append(max(evidence, -MAX_EVIDENCE))
+        self._skip_looks -= 1
+        if face.moved and self._skip_looks < 0:
+            self._moved_at.append(now)
+        self._flat_looks += face.moved is False
+
+        # Someone who walks past can make a poster seem to move once.
+        moved_at = self._moved_at[0 if self.life is Life.PICTURE else 1]
+        has_moved = moved_at > max(self._proved_at, now - RECHECK_S / 2)
+        evidence = sum(self._evidence)
+        looks_real = not self._evidence or evidence >= ENOUGH_EVIDENCE
+        if has_moved and looks_real:
+            self.life, self._flat_looks = Life.ALIVE, 0
+            self._proof_due_at, self._proved_at = now + LAPSE_S, now
+        elif now >= self._proof_due_at and (
+            (self._flat_looks >= MIN_FLAT_LOOKS and not has_moved)
+            or (len(self._evidence) > 2 and evidence < 0)
+        ):
+            self.life, self._proved_at = Life.PICTURE, -math.inf

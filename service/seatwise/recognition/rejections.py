@@ -1,0 +1,67 @@
+"""Keeps operators' "Not this person" with the face, wherever in the room it shows next."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+
+from seatwise.domain.evidence import FaceEvidence
+from seatwise.domain.people import Vectors
+from seatwise.domain.seats import Moment
+from seatwise.recognition.scores import Likeness
+
+MIN_RATIO = 1.0
+"""The log-likelihood ratio at which a face counts as the rejected one. It is low, because the face
+may be before another camera, and because no name is better than a wrong one."""
+
+
+@dataclass(slots=True, eq=False)
+class Rejection:
+    person_id: str
+    seat: int
+    """Where the face was last seen."""
+    given_at: Moment
+    vectors: Vectors | None
+    """If the face is not known, it is the next one at `seat` that is taken for the person."""
+    face_ids: set[int] = field(default_factory=set)
+    """The faces that were found to be the rejected one."""
+
+
+class Rejections:
+    def __init__(self, likeness: Likeness) -> None:
+        self.all: list[Rejection] = []
+        self._likeness = likeness
+
+    def apply(
+        self, face: FaceEvidence, vectors_of: Callable[[int], Vectors | None]
+    ) -> FaceEvidence:
+        """The face without its name, if that was rejected."""
+        for rejection in self.all:
+            if rejection.person_id == face.person_id and self._covers(rejection, face, vectors_of):
+                if face.places and rejection.seat not in face.places:
+                    rejection.seat = min(face.places)
+                return replace(face, person_id=None, rejected_id=face.person_id)
+        return face
+
+    def lift(self, face_id: int, person_id: str | None = None) -> None:
+        """Take back the rejections of this face, as that person or as anyone."""
+        self.keep(lambda one: not (face_id in one.face_ids and person_id in (None, one.person_id)))
+
+    def keep_people(self, known: Collection[str]) -> None:
+        self.keep(lambda rejection: rejection.person_id in known)
+
+    def keep(self, wanted: Callable[[Rejection], bool]) -> None:
+        self.all = [rejection for rejection in self.all if wanted(rejection)]
+
+    def _covers(
+        self, rejection: Rejection, face: FaceEvidence, vectors_of: Callable[[int], Vectors | None]
+    ) -> bool:
+        if face.id in rejection.face_ids:
+            return True
+        vectors = vectors_of(face.id)
+        if rejection.vectors is None or vectors is None:
+            covered = rejection.seat in face.places
+            rejection.vectors = vectors if covered and vectors is not None else rejection.vectors
+        else:
+            covered = self._likeness.same_sitter(vectors[-1], rejection.vectors)[0] >= MIN_RATIO
+        if covered:
+            rejection.face_ids.add(face.id)
+        return covered

@@ -1,0 +1,242 @@
+"""Works out whose face each of a camera's tracks shows, look after look."""
+
+import itertools
+import math
+from collections import deque
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from seatwise.domain.evidence import FaceEvidence, Match
+from seatwise.domain.looks import FaceObservation
+from seatwise.domain.people import Vector, Vectors
+from seatwise.recognition.face_history import (
+    MIN_QUALITY,
+    FaceHistory,
+    NamingRules,
+    Resemblance,
+    ScoredLook,
+)
+from seatwise.recognition.life import LifeCheck
+from seatwise.recognition.scores import Scores
+
+STRANGER_S = 1.0
+"""How long an unnamed other face must stay to count as someone new. A named one takes two looks."""
+FORGET_S = 60.0
+"""A face that has left the picture is forgotten after this long, unless it is a sitter's."""
+MAX_LOST_FACES = 8
+RESTORED_QUALITY = 0.8
+MATCHES = {
+    Resemblance.SAME: Match.SAME,
+    Resemblance.LIKELY: Match.UNCLEAR,
+    Resemblance.UNCLEAR: Match.UNCLEAR,
+    Resemblance.OTHER: Match.DIFFERENT,
+}
+
+_face_ids: Iterator[int] = itertools.count(1)
+
+
+@dataclass(slots=True)
+class _Track:
+    face: FaceHistory
+    life: LifeCheck
+    seen: FaceObservation
+    seen_at: float
+    match: Match = Match.UNJUDGED
+    verified_at: float = -math.inf
+    wants_looks: bool = True
+    last_look: ScoredLook | None = None
+    rivals: deque[ScoredLook] = field(default_factory=lambda: deque(maxlen=12))
+    """The last looks that were clearly of someone else."""
+    rival_life: LifeCheck | None = None
+
+
+class CameraTracks:
+    """A track ends when its face becomes another's. A face that comes back keeps its history."""
+
+    def __init__(self, rules: NamingRules, picture_check: bool) -> None:
+        self._rules, self._picture_check = rules, picture_check
+        self._tracks: dict[int, _Track] = {}
+        self._visible: list[int] = []
+        self._faces: dict[int, FaceHistory] = {}
+        self._seen_at: dict[int, float] = {}
+        """By face."""
+
+    def update(
+        self,
+        faces: Sequence[FaceObservation],
+        scores: Mapping[int, Scores],
+        now: float,
+        sitters: Collection[int],
+    ) -> list[FaceEvidence]:
+        """`scores` are by track, and `sitters` are the ids of faces that must not be forgotten."""
+        self._visible = []
+        # Tracks that were never out of view go first, so that no other can take their face.
+        for seen in sorted(faces, key=lambda one: one.interrupted or one.track not in self._tracks):
+            track = self._tracks.get(seen.track)
+            if track is None or track.face in self._in_view():
+                life = LifeCheck(self._picture_check, now)
+                track = self._tracks[seen.track] = _Track(self._new_face(), life, seen, now)
+            track.seen, track.seen_at = seen, now
+            self._visible.append(seen.track)
+            for life_check in filter(None, (track.life, track.rival_life)):
+                life_check.add(seen, now)
+            if seen.vector is not None and seen.quality >= MIN_QUALITY:
+                self._judge(track, ScoredLook(scores[seen.track], seen.vector, seen.quality, now))
+            elif not seen.unchanged:
+                track.match = Match.UNJUDGED
+            self._seen_at[track.face.id] = now
+        self._forget(now, sitters)
+        return self.evidence(now)
+
+    def evidence(self, now: float) -> list[FaceEvidence]:
+        """Of the faces at the last look."""
+        return [self._evidence(self._tracks[track], now) for track in self._visible]
+
+    def remember(self, person_id: str | None, vectors: Vectors | None) -> int:
+        """Take up a face from before a restart, and give its id."""
+        face = self._new_face(person_id)
+        if vectors is not None:
+            face.know_by(vectors, RESTORED_QUALITY)
+        return face.id
+
+    def vectors_of(self, face_id: int) -> Vectors | None:
+        face = self._faces.get(face_id)
+        return vectors if face and len(vectors := face.vectors) else None
+
+    def vouch_for(self, face_id: int, now: float) -> None:
+        """An operator has named what the camera shows now, however it differs from before."""
+        for track in (self._tracks[track] for track in self._visible):
+            look = track.last_look
+            if (
+                track.face.id == face_id
+                and track.match in (Match.UNCLEAR, Match.DIFFERENT)
+                and look
+            ):
+                track.face.know_by(look.vector[None], look.quality)
+                track.rivals.clear()
+                track.match, track.verified_at, track.rival_life = Match.SAME, now, None
+
+    def drop_names(self, known: Collection[str]) -> None:
+        """Only these people have faces in the gallery now."""
+        for face in self._faces.values():
+            if face.person_id and face.person_id not in known:
+                face.person_id = None
+                face.window.clear()
+
+    def unnamed(self) -> dict[int, Vector]:
+        """The last vector of each face in view that has no name, by its id."""
+        tracks = (self._tracks[track] for track in self._visible)
+        return {
+            track.face.id: track.last_look.vector
+            for track in tracks
+            if track.last_look and track.face.person_id is None
+        }
+
+    def reconsider(self, scores: Mapping[int, Scores]) -> bool:
+        """Given `unnamed` scored against a changed gallery, say whether a name may come."""
+        known = scores.keys() & self._faces.keys()
+        return sum(self._faces[face_id].reconsider(scores[face_id]) for face_id in known) > 0
+
+    def _judge(self, track: _Track, look: ScoredLook) -> None:
+        face, track.last_look = track.face, look
+        fresh = face.person_id is None and not len(face.vectors)
+        resemblance = Resemblance.SAME if fresh else face.compare(look)
+        telling = self._rules.is_telling(look)
+        if (fresh or resemblance is Resemblance.OTHER) and (earlier := self._earlier(track, look)):
+            self._change_face(track, earlier, look.at)
+            resemblance = Resemblance.SAME
+        elif resemblance is Resemblance.OTHER and telling and self._outvoted(track, look):
+            resemblance = Resemblance.SAME
+
+        same = resemblance is Resemblance.SAME
+        if same or (track.rivals and look.at - track.rivals[-1].at > 2 * STRANGER_S + 1):
+            track.rivals.clear()
+            track.rival_life = None
+        if resemblance is not Resemblance.OTHER:
+            track.face.add(look, resemblance)
+        track.match = MATCHES[resemblance] if same or telling else Match.UNJUDGED
+        track.verified_at = look.at if same else track.verified_at
+        track.wants_looks = not same or track.face.might_be_named(look.scores)
+
+    def _outvoted(self, track: _Track, look: ScoredLook) -> bool:
+        """Note a look at someone else. After enough of them, the track is that face's."""
+        rivals = track.rivals
+        if not rivals:
+            track.rival_life = LifeCheck(self._picture_check, look.at, skip_looks=1)
+        rivals.append(look)
+        names = {one.scores.decide(self._rules.threshold) for one in list(rivals)[-2:]}
+        named = len(names) == 1 and None not in names
+        if len(rivals) < 2 or not (named or look.at - rivals[0].at >= STRANGER_S):
+            return False
+        face = self._new_face()
+        # Earlier rivals may be the old sitter, half out of the seat.
+        for rival in list(rivals)[-2:-1] if named else list(rivals)[:-1]:
+            face.add(rival)
+        if len(track.face.vectors) == 0:
+            face.may_be = frozenset([track.face.id])
+        self._change_face(track, face, look.at)
+        return True
+
+    def _change_face(self, track: _Track, face: FaceHistory, now: float) -> None:
+        """Signs of life stay with the track only if they were not another face's."""
+        if len(track.face.vectors) or track.face.person_id:
+            track.life = track.rival_life or LifeCheck(self._picture_check, now, skip_looks=1)
+        else:
+            del self._faces[track.face.id]
+        track.face = face
+
+    def _earlier(self, track: _Track, look: ScoredLook) -> FaceHistory | None:
+        """The face, out of view now, that this look is clearly of."""
+        in_view, unclear = self._in_view(), set()
+        for face in sorted(self._faces.values(), key=lambda one: -self._seen_at.get(one.id, 0)):
+            if face not in in_view:
+                resemblance = face.compare(look)
+                if resemblance is Resemblance.SAME:
+                    return face
+                if resemblance is not Resemblance.OTHER or not len(face.vectors):
+                    unclear.add(face.id)
+        if not len(track.face.vectors):
+            track.face.may_be = frozenset(unclear)
+        return None
+
+    def _in_view(self) -> list[FaceHistory]:
+        return [self._tracks[track].face for track in self._visible]
+
+    def _new_face(self, person_id: str | None = None) -> FaceHistory:
+        face = FaceHistory(next(_face_ids), self._rules, person_id)
+        self._faces[face.id] = face
+        return face
+
+    def _forget(self, now: float, sitters: Collection[int]) -> None:
+        seen_at = self._seen_at
+        others = sorted(self._faces.keys() - set(sitters), key=lambda one: -seen_at.get(one, 0))
+        recent = others[: len(self._visible) + MAX_LOST_FACES]
+        kept = {*sitters, *(one for one in recent if now - seen_at.get(one, -math.inf) < FORGET_S)}
+        self._faces = {key: face for key, face in self._faces.items() if key in kept}
+        self._seen_at = {key: at for key, at in seen_at.items() if key in kept}
+        # Of the lost tracks of one face, only the last can be taken up again.
+        self._tracks = {
+            key: track
+            for key, track in self._tracks.items()
+            if track.seen_at == self._seen_at.get(track.face.id)
+        }
+
+    def _evidence(self, track: _Track, now: float) -> FaceEvidence:
+        face, average = track.face, track.face.window.average()
+        since = face.telling_since
+        return FaceEvidence(
+            id=face.id,
+            track=track.seen.track,
+            places=track.seen.places,
+            person_id=face.person_id,
+            probability=average.of(face.person_id),
+            strength=average.strength,
+            settled=face.settled,
+            distinct=bool(face.person_id) or (since is not None and now - since >= STRANGER_S),
+            may_be=face.may_be,
+            match=track.match,
+            verified_at=track.verified_at,
+            wants_looks=track.wants_looks,
+            life=track.life.life,
+            wants_life_check=track.life.wants_check(now) or track.rival_life is not None,
+        )

@@ -1,0 +1,137 @@
+"""Tells a moving face from a moving picture of one, with no model.
+
+However a flat picture is moved, a homography maps one view of it onto the next. A real face blinks,
+talks and turns, which leaves a local difference that no homography explains.
+"""
+
+from collections import deque
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from seatwise.domain.picture import Box, Picture
+from seatwise.vision.appearance import Floats
+
+SIDE_PX, MARGIN_PX = 48, 8
+INNER_FACE = 0.8
+"""The compared square in face sizes: brows to chin, without hair or background."""
+MIN_CORRELATION = 0.6
+"""Under this, the alignment has failed or the face is another, so the pair proves nothing."""
+MIN_LOCAL_CHANGE = 0.17
+"""A quarter above the value at which none of 145 composed pictures passed, through H.264 or JPEG.
+At this one, each of 145 clips and cut-outs of people passed within 2.6 s."""
+NOISE_WEIGHT = 2.0
+"""Noise and compression change the whole face a little. So many times that level is taken off."""
+FAINT_CONTRAST = 0.15
+"""In square roots of a grey level. A face with less contrast than this is mostly noise."""
+MAX_SHIFT = 0.3
+"""In face sizes. A face that moved further between two looks is too blurred to compare."""
+BOX_JITTER = 1.25
+"""A detector's box for one face varies this much in size, which is too much to align."""
+
+_DOWN, _ACROSS = np.mgrid[-1 : 1 : SIDE_PX * 1j, -1 : 1 : SIDE_PX * 1j].astype(np.float32)
+_INNER = np.s_[MARGIN_PX:-MARGIN_PX, MARGIN_PX:-MARGIN_PX]
+
+
+@dataclass(frozen=True, slots=True)
+class _Pose:
+    """A face's band-passed grey values, with a margin in which to align it."""
+
+    detail: Floats
+    inside: Floats
+    """1 where the pixel is well inside the picture, else 0."""
+
+    @classmethod
+    def of(cls, picture: Picture, face: Box) -> "_Pose":
+        side_px = SIDE_PX + 2 * MARGIN_PX
+        square = face.square(INNER_FACE * side_px / SIDE_PX)
+        double = cv2.cvtColor(picture.patch(square, (2 * side_px,) * 2), cv2.COLOR_BGR2GRAY)
+        grey = np.sqrt(cv2.resize(double, (side_px, side_px)) + np.float32(4))
+        detail = cv2.GaussianBlur(grey, (0, 0), 0.9) - cv2.GaussianBlur(grey, (0, 0), 3)
+        step = square.width / side_px
+        across, down = (start + step * np.arange(side_px) for start in (square.x, square.y))
+        inside = np.outer(
+            (down > 4 * step) & (down < picture.height - 4 * step),
+            (across > 4 * step) & (across < picture.width - 4 * step),
+        ).astype(np.float32)
+        return cls(np.asarray(detail * inside, np.float32), inside)
+
+
+class FlatPictureCheck:
+    """Follows the poses of one face.
+
+    One odd look, such as a damaged frame or a passing hand, makes a second pose. So only a third,
+    which differs from all those before it, counts as movement.
+    """
+
+    def __init__(self) -> None:
+        self._poses: deque[_Pose] = deque(maxlen=3)
+        self._box: Box | None = None
+
+    def moved(self, picture: Picture, face: Box) -> bool | None:
+        """False if this look repeats an earlier pose, and None if it proves nothing yet."""
+        last = self._box or face
+        if face.distance(last) > MAX_SHIFT * face.size:
+            self._poses.clear()
+        elif 1 / BOX_JITTER < face.size / last.size < BOX_JITTER:
+            face = face.square(last.size / face.size)
+        self._box = face
+        pose, differences = _Pose.of(picture, face), 0
+        for earlier in reversed(self._poses):
+            change = _local_change(earlier, pose)
+            if change is not None and change < MIN_LOCAL_CHANGE:
+                return False
+            differences += change is not None
+        self._poses.append(pose)
+        return True if differences >= 2 else None
+
+
+def _local_change(earlier: _Pose, later: _Pose) -> float | None:
+    """The largest local difference that is left after alignment, relative to the contrast."""
+    known = earlier.detail[_INNER]
+    homography = _align(known, later.detail)
+    if homography is None:
+        return None
+    flags, size = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP, (SIDE_PX, SIDE_PX)
+    found, inside = (
+        cv2.warpPerspective(one, homography, size, None, flags, cv2.BORDER_REPLICATE)
+        for one in (later.detail, later.inside)
+    )
+    known_spread, found_spread = float(known.std()), float(found.std())
+    known, found = known / known_spread, found / found_spread
+
+    # Take out what a change of light or focus explains: gains, and second derivatives.
+    mean = (known + found) / 2
+    blurs = [cv2.Sobel(mean, -1, across, 2 - across) for across in range(3)]
+    basis = np.stack([mean, mean * _ACROSS, mean * _DOWN, np.ones_like(mean), *blurs])
+    basis, difference = basis.reshape(len(basis), -1), (known - found).ravel()
+    weights = np.linalg.solve(basis @ basis.T + 1e-3 * np.eye(len(basis)), basis @ difference)
+    left = (difference - weights @ basis).reshape(size).astype(np.float32)
+
+    counted = (np.minimum(earlier.inside[_INNER], inside) > 0.99)[3:-3, 3:-3]
+    if counted.mean() < 0.5:
+        return None
+    local = np.sqrt(cv2.GaussianBlur(left**2, (0, 0), 2))[3:-3, 3:-3][counted]
+    contrast = (known_spread + found_spread) / 2
+    change = float(local.max() - NOISE_WEIGHT * np.median(local))
+    return change * contrast / (contrast + FAINT_CONTRAST)
+
+
+def _align(known: Floats, later: Floats) -> Floats | None:
+    """(3, 3): from `known` to `later`. A shift, then an affine map at half size, lead up to it."""
+    left, top = cv2.minMaxLoc(cv2.matchTemplate(later, known, cv2.TM_CCOEFF_NORMED))[3]
+    affine = np.array([[1, 0, left / 2], [0, 1, top / 2]], np.float32)
+    homography = np.eye(3, dtype=np.float32)
+    stop = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 5e-4
+    everywhere = np.empty(0, np.uint8)
+    try:
+        halves = cv2.pyrDown(known), cv2.pyrDown(later)
+        rough = cv2.findTransformECC(*halves, affine, cv2.MOTION_AFFINE, stop, everywhere, 1)[1]
+        homography[:2] = rough * np.array([1, 1, 2], np.float32)
+        correlation, exact = cv2.findTransformECC(
+            known, later, homography, cv2.MOTION_HOMOGRAPHY, stop, everywhere, 1
+        )
+    except cv2.error:  # how OpenCV says that it did not converge
+        return None
+    return np.asarray(exact, np.float32) if correlation >= MIN_CORRELATION else None

@@ -1,0 +1,205 @@
+"""One camera's looks: from a picture to an `Observation`, with as little work as will do."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
+
+from seatwise.config.recognition import EngineName, RecognitionConfig
+from seatwise.config.seats import CameraConfig
+from seatwise.domain.errors import Refused
+from seatwise.domain.looks import (
+    Attention,
+    CameraHealth,
+    FaceObservation,
+    Observation,
+    SeatObservation,
+)
+from seatwise.domain.picture import Picture
+from seatwise.vision import portrait
+from seatwise.vision.appearance import SAME_FACE, Scene, glance
+from seatwise.vision.engine import Engine
+from seatwise.vision.faces import Face
+from seatwise.vision.flat_picture import FlatPictureCheck
+from seatwise.vision.freezing import FreezeWatch
+from seatwise.vision.print_model import PrintModel, print_model_if_at_hand
+from seatwise.vision.quality import judge
+from seatwise.vision.seat_view import SeatView
+from seatwise.vision.tracker import FaceTracker, Track
+
+
+@dataclass(frozen=True, slots=True)
+class LookTools:
+    """The models and settings that all cameras' looks share."""
+
+    engine: Engine
+    spacing: int = 1
+    """Only one detection in so many gets a vector."""
+    picture_check: bool = True
+    print_model: PrintModel | None = None
+
+    @classmethod
+    def load(
+        cls, engine: Engine, name: EngineName, settings: RecognitionConfig, spacing: int
+    ) -> "LookTools":
+        model = print_model_if_at_hand(name) if settings.picture_check else None
+        return cls(engine, spacing, settings.picture_check, model)
+
+    @property
+    def lacks_print_model(self) -> bool:
+        return self.picture_check and self.print_model is None
+
+
+class CameraObserver:
+    """Finds and describes the faces of one camera. One thread at a time may use it."""
+
+    def __init__(self, tools: LookTools) -> None:
+        self._tools = tools
+        self._tracker = FaceTracker(tools.engine.detector)
+        self._freeze_watch = FreezeWatch()
+        self._views: dict[int, SeatView] = {}
+        self._must_search = True
+
+    def set_seats(self, camera: CameraConfig, outlines: Mapping[int, bytes]) -> None:
+        """A seat that is new here goes on from its outline, if another process left one."""
+        before, self._views = self._views, {}
+        for seat in camera.seats:
+            view = before.get(seat.id)
+            if view is None or view.seat.region != seat.region:
+                view = SeatView(seat, None if view else outlines.get(seat.id))
+            view.seat, self._views[seat.id] = seat, view
+
+    def distrust(self) -> None:
+        """Search again and verify every face, however familiar it looks."""
+        self._tracker.lose_all()
+        self._must_search = True
+
+    def look(
+        self, picture: Picture, now: float, attention: Mapping[int, Attention], next_in_s: float = 0
+    ) -> Observation:
+        """`attention` is by seat. `next_in_s` is how long the next look may take to come."""
+        scene = Scene(picture)
+        for seat_id, view in self._views.items():
+            view.show(picture, scene, attention[seat_id])
+        health = self._health(scene, now, attention)
+        running = [view for view in self._views.values() if not attention[view.seat.id].paused]
+        if health is CameraHealth.COVERED or not running:
+            self.distrust()
+        if health is not CameraHealth.OK:
+            running = []
+
+        tracks = self._find_faces(picture, running, now, attention) if running else []
+        faces = [
+            self._describe(picture, scene, track, running, attention, now, next_in_s)
+            for track in tracks
+        ]
+        boxes = {track.id: track.face.box for track in tracks}
+        seats = [
+            view.observe(boxes, attention[seat_id], now)
+            if view in running
+            else view.observe_nothing(attention[seat_id])
+            for seat_id, view in self._views.items()
+        ]
+        return self._observation(health, seats, faces)
+
+    def without_picture(self, problem: str | None = None) -> Observation:
+        """The camera is lost for this reason or, with none, all its seats are paused."""
+        self.distrust()
+        seats = [SeatObservation(seat_id) for seat_id in self._views]
+        health = CameraHealth.LOST if problem else CameraHealth.OK
+        return replace(self._observation(health, seats, ()), problem=problem)
+
+    def _observation(
+        self,
+        health: CameraHealth,
+        seats: Sequence[SeatObservation],
+        faces: Sequence[FaceObservation],
+    ) -> Observation:
+        fingerprint, lacking = self._tools.engine.fingerprint, self._tools.lacks_print_model
+        return Observation(
+            fingerprint, health, tuple(seats), tuple(faces), lacks_print_model=lacking
+        )
+
+    def _health(self, scene: Scene, now: float, attention: Mapping[int, Attention]) -> CameraHealth:
+        tracks, sitters = self._tracker.visible, {one.sitter for one in attention.values()}
+        living = [one for one in tracks if one.id in sitters and self._tools.picture_check]
+        health = self._freeze_watch.health(
+            scene, now, [one.face.box for one in tracks], [one.face.box for one in living]
+        )
+        if scene.blank and not any(view.shows_bare_wall() for view in self._views.values()):
+            return CameraHealth.COVERED
+        return health
+
+    def _find_faces(
+        self,
+        picture: Picture,
+        views: Sequence[SeatView],
+        now: float,
+        attention: Mapping[int, Attention],
+    ) -> list[Track]:
+        keep = {track for one in attention.values() for track in one.candidates}
+        all_found = self._tracker.follow(picture, now, keep) and not self._must_search
+        boxes = [track.face.box for track in self._tracker.visible]
+        if changed := [one for one in views if not all_found or one.needs_search(boxes, now)]:
+            self._tracker.search(picture, [view.search_area for view in changed], now)
+            for view in changed:
+                view.note_search(now)
+        self._must_search = False
+        return self._tracker.visible
+
+    def _describe(
+        self,
+        picture: Picture,
+        scene: Scene,
+        track: Track,
+        views: Sequence[SeatView],
+        attention: Mapping[int, Attention],
+        now: float,
+        next_in_s: float,
+    ) -> FaceObservation:
+        tools, face = self._tools, track.face
+        places = {view.seat.id: place for view in views if (place := view.place_of(face.box))}
+        seen = FaceObservation(track.id, places, track.interrupted)
+        wanting = [one for one in attention.values() if track.id in one.candidates]
+        if track.new or track.interrupted:
+            wanting += [attention[seat_id] for seat_id in places]
+        if not (wanting := [one for one in wanting if not one.paused]):
+            return seen
+
+        wanted = reduce(or_, wanting)
+        check_life = track.new or track.interrupted or track.id in wanted.unproven
+        if check_life and not track.checked_life and track.id != wanted.sitter:
+            track.flat_check = FlatPictureCheck()  # its poses may be of an earlier face
+        track.checked_life = check_life
+        if check_life and tools.picture_check:
+            seen = replace(seen, moved=track.flat_check.moved(picture, face.box))
+        if not self._needs_vector(picture, track, wanted.verify_every_s, now + next_in_s):
+            return replace(seen, unchanged=True)
+
+        track.described_at = now
+        track.glances.append(glance(picture, face.box))
+        vector, quality = tools.engine.features.describe(picture, face), judge(picture, face).weight
+        seen = replace(seen, vector=vector, quality=quality)
+        if check_life and tools.print_model:
+            realness = tools.print_model.realness(picture, face.box, scene.without_bars)
+            seen = replace(seen, realness=realness)
+        if any(one.crop and one.sitter == track.id for one in wanting):
+            seen = replace(seen, crop=portrait.crop(picture, face.box), hint=_hint(picture, face))
+        return seen
+
+    def _needs_vector(self, picture: Picture, track: Track, every_s: float, by: float) -> bool:
+        track.detections += 1
+        if (track.detections - 1) % self._tools.spacing and track.glances:
+            return False
+        if by - track.described_at >= every_s:
+            return True
+        seen = glance(picture, track.face.box)
+        return all(float(seen @ earlier) < SAME_FACE for earlier in track.glances)
+
+
+def _hint(picture: Picture, face: Face) -> str | None:
+    try:
+        portrait.check(picture, face)
+    except Refused as refusal:
+        return str(refusal).partition(";")[0]
+    return None

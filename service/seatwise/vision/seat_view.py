@@ -1,0 +1,147 @@
+"""One seat's part of a camera's picture: what has changed there, and whether a body is in it."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seatwise.config.seats import SeatConfig
+from seatwise.domain.looks import Attention, BodyMatch, Place, SeatObservation
+from seatwise.domain.picture import Box, Picture, Region, to_jpeg
+from seatwise.vision.appearance import Scene
+from seatwise.vision.outline import pack, unpack
+from seatwise.vision.tracker import SearchArea
+from seatwise.vision.upper_body import UpperBodyTemplate, body_region
+
+SEARCH_ON_CHANGE, SEARCH_EVERY_S = 0.003, 7
+"""A region is searched for new faces when this share of it has changed, and else this often."""
+MOVEMENT = 0.01
+"""With this share of a region changed since the last look, something is moving in it."""
+CUT = 0.4
+"""With this share of the surroundings changed since the last look, it is the camera that moved."""
+LOOKS_EMPTY = 0.12
+"""With less of the sitter's place differing from the empty seat than this, they have gone."""
+FOREGROUND_LEVELS = 6
+"""More than a camera's noise changes a cell."""
+SAME_WALL = 0.3
+"""A sitter leaves at least this share of the wall behind them in view."""
+OUTLINE_EVERY_S = 5.0
+PREVIEW_PX = 480
+
+
+class SeatView:
+    """Call `show` with each picture, and then the other methods."""
+
+    def __init__(self, seat: SeatConfig, outline: bytes | None = None) -> None:
+        self.seat = seat
+        self.region: Region
+        self.scene: Scene
+        self._previous: Scene | None = None
+        self._searched: Scene | None = None
+        self._searched_at = self._outlined_at = -math.inf
+        self._empty: Scene | None = None
+        """How the region looked when the seat was last free."""
+        self._foreground: NDArray[np.bool_] | None = None
+        """The cells that have changed since then."""
+        self._wall: Scene | None = None
+        self._sitter = unpack(outline) if outline else None
+        self._last_bodies: dict[int, UpperBodyTemplate] = {}
+        """By track. The room says at the next look which of them, if any, was the sitter."""
+
+    def show(self, picture: Picture, whole: Scene, attention: Attention) -> None:
+        self.region = Region(picture, self.seat.region)
+        self.scene = whole if self.region.box == picture.bounds else Scene(self.region)
+        if not attention.occupied:
+            self._sitter, self._outlined_at = None, -math.inf
+        elif attention.sitter in self._last_bodies:
+            self._sitter = self._last_bodies[attention.sitter]
+            if self._looks_empty(self._sitter.scene, self._sitter.region, 2 * LOOKS_EMPTY):
+                self._empty = None  # the sitter was already in it, facing away
+        self._last_bodies = {}
+
+    @property
+    def search_area(self) -> SearchArea:
+        shorter_px = min(self.region.width, self.region.height)
+        return SearchArea(self.region.box, self.seat.min_face * shorter_px)
+
+    def place_of(self, face: Box) -> Place | None:
+        area, (x, y) = self.search_area, self.region.local(face).centre
+        if not area.box.contains(face.centre) or face.size < area.smallest_face_px:
+            return None
+        width, height = area.box.width, area.box.height
+        return Place(x / width, y / height, face.size / width, face.size / height)
+
+    def needs_search(self, faces: Sequence[Box], now: float) -> bool:
+        """Whether anything has changed that the faces being followed do not account for."""
+        if self._searched is None or now - self._searched_at >= SEARCH_EVERY_S:
+            return True
+        bodies = [body_region(self.region.local(face)) for face in faces]
+        return self.scene.changed(self._searched, outside=bodies) > SEARCH_ON_CHANGE
+
+    def note_search(self, now: float) -> None:
+        self._searched, self._searched_at = self.scene, now
+
+    def shows_bare_wall(self) -> bool:
+        """Whether a blank picture is the wall behind the seat, and not something over the lens.
+
+        It is once a sitter has left it behind: all around them, or the free seat, looked the same.
+        """
+        scene, sitter = self.scene, self._sitter
+        if not scene.could_be_wall:
+            return False
+        if sitter is None:
+            self._empty = scene
+        elif any(one and scene.equal_share(one) > SAME_WALL for one in (sitter.scene, self._empty)):
+            self._wall = scene
+        return self._wall is not None and scene.equal_share(self._wall) > SAME_WALL
+
+    def observe(
+        self, faces: Mapping[int, Box], attention: Attention, now: float
+    ) -> SeatObservation:
+        """`faces` are by track, in the whole picture."""
+        boxes = {track: self.region.local(face) for track, face in faces.items()}
+        inside = {key: box for key, box in boxes.items() if self.region.bounds.contains(box.centre)}
+        previous, self._previous = self._previous, self.scene
+        if not attention.occupied and not inside:
+            self._empty, self._foreground = self.scene, None
+        else:
+            changed = self.scene.differing(previous or self.scene, FOREGROUND_LEVELS)
+            self._foreground = changed if self._foreground is None else self._foreground | changed
+        self._last_bodies = {
+            track: UpperBodyTemplate(self.region, box, self.scene, self._foreground)
+            for track, box in inside.items()
+        }
+
+        body, moving, sitter = None, False, self._sitter
+        own = self._last_bodies.get(attention.sitter) if attention.sitter is not None else None
+        if sitter is None:
+            moving = previous is not None and self.scene.changed(previous) > MOVEMENT
+        elif own is None or not sitter.is_at(own.face):
+            body = BodyMatch.ABSENT
+            if not self._looks_empty(self.scene, sitter.region, LOOKS_EMPTY):
+                cut = self.scene.changed(previous or self.scene, outside=[_with_arms(sitter)]) > CUT
+                moving = sitter.has_moved(self.region, list(boxes.values())) and not cut
+                body = sitter.find(self.region, list(boxes.values()), moving=moving)
+        outline = None
+        if sitter and own and now - self._outlined_at >= OUTLINE_EVERY_S:
+            outline, self._outlined_at = pack(sitter), now
+        return SeatObservation(self.seat.id, True, body, moving, outline, self._preview(attention))
+
+    def observe_nothing(self, attention: Attention) -> SeatObservation:
+        return SeatObservation(self.seat.id, preview=self._preview(attention))
+
+    def _looks_empty(self, scene: Scene, place: Box, share: float) -> bool:
+        return self._empty is not None and scene.changed(self._empty, inside=place) < share
+
+    def _preview(self, attention: Attention) -> bytes | None:
+        if not attention.preview:
+            return None
+        scale = min(PREVIEW_PX / max(self.region.width, self.region.height), 1)
+        return to_jpeg(self.region.view(scale=scale).image, 75)
+
+
+def _with_arms(sitter: UpperBodyTemplate) -> Box:
+    """All of the picture that a sitter may cover."""
+    box, margin = sitter.region, sitter.face.size / 2
+    return Box(box.x - margin, box.y - margin, box.width + 2 * margin, sitter.scene.size[1])

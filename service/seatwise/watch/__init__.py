@@ -1,0 +1,1 @@
+"""Looks at cameras when the room asks, and reports each look as an `Observation`."""
