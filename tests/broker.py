@@ -66,12 +66,16 @@ class Worker:
 class Cluster(ExitStack):
     """A broker and a central node, neither started yet, and the workers that are added."""
 
-    def __init__(self, folder, sources, program="nats-server", engine="neural", extra=""):
+    def __init__(
+        self, folder, sources, program="nats-server", engine="neural", extra="", stills=True
+    ):
         super().__init__()
         self.folder, self.workers = folder, {}
         self.broker = self.enter_context(Broker(folder, program))
         self.extra = f'{extra}\n[cluster]\nurl = "{self.broker.url}"'
-        self.site = self.enter_context(Site(folder / "central", sources, engine, self.extra))
+        self.site = self.enter_context(
+            Site(folder / "central", sources, engine, self.extra, stills=stills)
+        )
 
     def add_worker(self, name, url=None, **options):
         worker = self.workers[name] = Worker(self.folder / name, url or self.broker.url, **options)

@@ -21,7 +21,7 @@ def observation(seat, camera=CameraHealth.OK, faces=(), fingerprint="", **view):
 
 def hidden(seat):
     """A sitter who looks down, and moves."""
-    return observation(seat, body=BodyMatch.CLEAR, moving=True)
+    return observation(seat, body=BodyMatch.PRESENT, moving=True)
 
 
 def seen_face(seat, vector, **fields):

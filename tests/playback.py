@@ -41,14 +41,14 @@ class Playback:
     """A scene before a room with default settings, and without MiniFASNetV2."""
 
     def __init__(self, data, engine, cast, scene, **settings):
-        self.scene, self.time_s, self._tools = scene, 0.0, LookTools(engine)
+        self.scene, self.time_s, self._scene_began_s = scene, 0.0, 0.0
         seats = [
             {"id": seat, "source": f"camera-{index}", "region": region}
             for index, shot in enumerate(scene.shots)
             for seat, region in shot.regions.items()
         ]
         self._config = Config.model_validate({"seats": seats} | settings)
-        self._shots = {min(shot.regions): shot for shot in scene.shots}
+        self._tools = LookTools(engine, picture_check=self._config.recognition.picture_check)
         samples = {one: enrolled(data, engine, one) for one in cast if one not in scene.strangers}
         self._classifier = classifier_of(engine.fingerprint, self._config.recognition, samples)
         self.replay = RoomReplay(self._config, self._tools, self._classifier)
@@ -61,16 +61,21 @@ class Playback:
 
     def run(self, until_s=None):
         while self.time_s <= (until_s or self.scene.length_s):
-            now_s = self.time_s
+            now_s = self.time_s - self._scene_began_s
             if any(now_s <= at < now_s + STEP_S for at in self.scene.restarts):
                 self.restart()
             speaking = {seat for start, end, seat in self.scene.microphones if start <= now_s < end}
             self.seating.room.set_microphones(speaking, self.replay.now)
-            self.replay.play(now_s, self._picture)
+            self.replay.play(self.time_s, self._picture)
             for seat in self.seating.room.seats:
-                self.history[seat].append((now_s, self.replay.record(seat)))
+                self.history[seat].append((self.time_s, self.replay.record(seat)))
             self.time_s += STEP_S
         return self
+
+    def cut_to(self, scene, seconds):
+        """Play the beginning of another scene at the same seats."""
+        self.scene, self._scene_began_s = scene, self.time_s
+        self.run(self.time_s + seconds)
 
     def restart(self, with_face_memory=True):
         before, now = self.seating, self.replay.now
@@ -82,6 +87,7 @@ class Playback:
         self.replay = RoomReplay(self._config, self._tools, self._classifier)
         self.replay.now = now
         restore_seating(self.seating, memory, faces, now)
+        self.seating.room.settle(now)
 
     def shown(self, seat=1):
         record = self.replay.record(seat)
@@ -91,7 +97,8 @@ class Playback:
         return {record.person_id for at, record in self.history[seat] if at >= since_s} - {None}
 
     def _picture(self, camera):
-        image = self._shots[camera].image(self.time_s)
+        shot = next(shot for shot in self.scene.shots if camera in shot.regions)
+        image = shot.image(self.time_s - self._scene_began_s)
         return None if image is None else ArrayPicture(image)
 
 

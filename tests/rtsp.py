@@ -1,11 +1,12 @@
 """A real RTSP server, and cameras that publish prepared video to it."""
 
+import random
+import socket
 import subprocess
 import threading
 import time
 from contextlib import contextmanager, suppress
 from fractions import Fraction
-from socket import create_connection
 
 import av
 
@@ -59,7 +60,7 @@ def rtsp_server(folder, program="mediamtx", password=None, prefix=()):
 
     def listens():
         assert server.poll() is None, "mediamtx did not start"
-        with suppress(OSError), create_connection(("127.0.0.1", port)):
+        with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
             return True
 
     try:
@@ -68,6 +69,51 @@ def rtsp_server(folder, program="mediamtx", password=None, prefix=()):
     finally:
         server.kill()
         server.wait()
+
+
+@contextmanager
+def relay(target=None, loss=0.0):
+    """Passes TCP on to `target` while `flowing` is set; without one, it accepts and is silent.
+
+    `loss` is the share of the RTP packets from `target` that are dropped.
+    """
+    listener, flowing, accepted = socket.create_server(("127.0.0.1", 0)), threading.Event(), []
+    flowing.set()
+
+    def pump(source, sink):
+        with suppress(OSError):
+            while (data := source.recv(65536)) and flowing.wait():
+                sink.sendall(data)
+
+    def pump_with_loss(source, sink):
+        chance = random.Random(0)
+        with suppress(OSError), source.makefile("rb") as stream:
+            while first := stream.read(1):
+                # Within RTSP, a packet is "$", a channel, a length and that many bytes.
+                head = stream.read(3) if first == b"$" else b""
+                packet = first + head + stream.read(int.from_bytes(head[1:]))
+                if not head or chance.random() >= loss:
+                    sink.sendall(packet)
+
+    def accept():
+        with suppress(OSError):
+            while True:
+                near = listener.accept()[0]
+                accepted.append(near)
+                if target:
+                    far = socket.create_connection(("127.0.0.1", int(target.partition(":")[2])))
+                    back = pump_with_loss if loss else pump
+                    for job, ends in ((pump, (near, far)), (back, (far, near))):
+                        threading.Thread(target=job, args=ends, daemon=True).start()
+
+    threading.Thread(target=accept, daemon=True).start()
+    try:
+        yield f"127.0.0.1:{listener.getsockname()[1]}", flowing, accepted
+    finally:
+        flowing.set()
+        listener.shutdown(socket.SHUT_RDWR)
+        for connection in [listener, *accepted]:
+            connection.close()
 
 
 class Publisher:

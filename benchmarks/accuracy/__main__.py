@@ -15,6 +15,7 @@ from benchmarks.accuracy.commands import try_commands
 from benchmarks.accuracy.disturbances import DISTURBANCES
 from benchmarks.accuracy.meetings import hold_meetings
 from benchmarks.accuracy.photos import first_photos, try_photos
+from benchmarks.accuracy.pictures import on_a_screen, play_seated, play_webcam
 from benchmarks.accuracy.tables import print_table
 from models.faces import DATA, describe, engine_for, usable_vectors
 from models.split import everyone, unseen_people
@@ -24,6 +25,8 @@ from seatwise.evaluation import figures
 from seatwise.evaluation.page import percent
 from seatwise.recognition.classifiers import fit_classifier
 from seatwise.recognition.prior import load_prior
+from seatwise.vision.observer import LookTools
+from seatwise.vision.print_model import PrintModel
 
 DEFAULT = Config()
 PAPER = Config.model_validate(tomllib.loads(template(paper=True)))
@@ -141,6 +144,34 @@ def meetings():
     print_table(["Engine", "Learning", *SHARES, "Samples learned", "Impostors learned"], rows)
 
 
+def pictures():
+    rows = []
+    for method in ("neural", "classic"):
+        engine = engine_for(METHODS[method][0])
+        for model in (PrintModel("neural"), None):
+            tools = LookTools(engine, print_model=model)
+            prints = play_webcam(DATA, tools, DEFAULT, "print", 12)
+            living = play_webcam(DATA, tools, DEFAULT, "live", 3) + play_seated(
+                DATA, tools, DEFAULT, 3
+            )
+            screens = play_seated(DATA, tools, DEFAULT, 4, on_a_screen)
+            delays = [one.named_after_s for one in living if one.named_after_s is not None]
+            rows.append(
+                [
+                    f"{method}, {'with' if model else 'without'} MiniFASNetV2",
+                    *(
+                        f"{sum(bool(one.names) for one in shown)} of {len(shown)}"
+                        for shown in (prints, screens)
+                    ),
+                    f"{len(delays)} of {len(living)}",
+                    f"{statistics.median(delays):.1f} s, {max(delays):.1f} s",
+                ]
+            )
+    print_table(
+        ["", "Prints named", "Screens named", "People named in 3 s", "Median, longest"], rows
+    )
+
+
 def speed():
     rows, random = [], np.random.default_rng(0)
     for method in ("neural", "classic"):
@@ -158,7 +189,7 @@ def speed():
 
 PARTS = {
     part.__name__: part
-    for part in (commands, photos, calibration, sitters, strangers, meetings, speed)
+    for part in (commands, photos, calibration, sitters, strangers, pictures, meetings, speed)
 }
 
 if __name__ == "__main__":

@@ -122,7 +122,7 @@ def unnamed_swaps_noticed(features: str, people: Sequence[Vectors]) -> list[bool
             now = Moment(step / 4, START)
             if step == 6:
                 seating.assign(SEAT.id, "guest", "operator", now)
-            seen = observation(SEAT.id, faces=[seen_face(SEAT.id, vector)], body=BodyMatch.CLEAR)
+            seen = observation(SEAT.id, faces=[seen_face(SEAT.id, vector)], body=BodyMatch.PRESENT)
             seating.observe(seen, {SEAT.id: NO_FACE}, now)
         seating.room.settle(now)
         noticed.append(seating.room.seats[SEAT.id].record.person_id is None)

@@ -53,11 +53,12 @@ def main():
             len(outcomes),
             sum(not (one.misses or one.wrong_names) for one in outcomes),
             sum(bool(one.wrong_names) for one in outcomes),
-            f"{sum(one.named_in_time for one in outcomes)} of {sum(one.sitters for one in outcomes)}",
+            sum(one.sitters for one in outcomes),
+            sum(one.named_in_time for one in outcomes),
         ]
         for kind, outcomes in by_kind.items()
     ]
-    print_table(["Kind", "Scenes", "Right", "With a wrong name", "Sitters named in 5 s"], rows)
+    print_table(["Kind", "Scenes", "Right", "With a wrong name", "Sitters", "Named in 5 s"], rows)
 
 
 if __name__ == "__main__":

@@ -2,10 +2,9 @@
 
 import gc
 import io
-import socket
 import threading
 import time
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing
 from urllib.parse import quote
 
 import PIL.Image
@@ -21,43 +20,12 @@ from seatwise.demo.units import Unit
 from seatwise.domain.picture import to_jpeg
 from tests.cards import camera_on, card, is_sound, next_picture, next_problem, number_on
 from tests.harness import free_port, until
-from tests.rtsp import Publisher, encode, rtsp_server
+from tests.rtsp import Publisher, encode, relay, rtsp_server
 
 
 @pytest.fixture(scope="module")
 def clip(tmp_path_factory):
     return encode(tmp_path_factory.mktemp("cards") / "cards.mkv", map(card, range(50)), gop=5)
-
-
-@contextmanager
-def relay(target=None):
-    """Passes TCP on to `target` while `flowing` is set; without one, it accepts and is silent."""
-    listener, flowing, accepted = socket.create_server(("127.0.0.1", 0)), threading.Event(), []
-    flowing.set()
-
-    def pump(source, sink):
-        with suppress(OSError):
-            while (data := source.recv(65536)) and flowing.wait():
-                sink.sendall(data)
-
-    def accept():
-        with suppress(OSError):
-            while True:
-                near = listener.accept()[0]
-                accepted.append(near)
-                if target:
-                    far = socket.create_connection(("127.0.0.1", int(target.partition(":")[2])))
-                    for ends in ((near, far), (far, near)):
-                        threading.Thread(target=pump, args=ends, daemon=True).start()
-
-    threading.Thread(target=accept, daemon=True).start()
-    try:
-        yield f"127.0.0.1:{listener.getsockname()[1]}", flowing, accepted
-    finally:
-        flowing.set()
-        listener.shutdown(socket.SHUT_RDWR)
-        for connection in [listener, *accepted]:
-            connection.close()
 
 
 @pytest.fixture

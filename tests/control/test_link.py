@@ -8,6 +8,7 @@ import pytest
 from seatwise.control import link, writer
 from seatwise.control.simulator.cocon import SECRETS
 from seatwise.control.system import Login
+from seatwise.domain.evidence import Match
 from seatwise.domain.people import Person
 from tests.harness import name_in, until
 from tests.stand import NAMES, STRANGER, A, B, C, Simulator, Stand
@@ -300,3 +301,15 @@ def test_microphones_count_as_closed_when_the_system_stays_away(tmp_path, monkey
             until(lambda: stand.get("speaker")["seat"] == 1)
         monkeypatch.setattr(link, "DEAF_S", 0.1)
         until(lambda: stand.get("speaker")["seat"] is None)
+
+
+def test_a_name_that_is_withheld_stays_seated_in_the_control_system(linked, simulator, monkeypatch):
+    monkeypatch.setattr("seatwise.room.step.DOUBT_S", 0)
+    monkeypatch.setattr("seatwise.room.records.IDENTIFYING_S", 0)
+    with linked("cocon", **BY_FACE) as stand:
+        stand.show(1, A)
+        await_seating(simulator, {1: 1})
+        stand.do(lambda: stand.show_now(1, A, match=Match.DIFFERENT))
+        assert (stand.seat(1)["state"], stand.seat(1)["reason"]) == ("unknown", "unverified")
+        simulator.await_passes()
+        assert simulator.hall.seating == {1: 1}

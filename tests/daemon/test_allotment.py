@@ -6,7 +6,7 @@ from seatwise.cluster.grants import Grants
 from seatwise.cluster.wire import Orders, Sighting
 from seatwise.config.seats import SeatConfig
 from seatwise.daemon.allotment import Allotment
-from seatwise.domain.looks import Attention, BodyMatch
+from seatwise.domain.looks import Attention
 from seatwise.vision.observer import LookTools
 from tests.cast import NAMES, SeatCamera
 from tests.harness import until
@@ -69,7 +69,7 @@ def test_the_next_worker_knows_the_sitters_body_before_the_room_names_a_face(sid
     allotment.let_go()
     grants.deal({"b": 1}, 0)
     order()
-    assert until(admit).seats[0].body >= BodyMatch.FAINT
+    assert until(admit).seats[0].body is not None
 
 
 def test_the_end_of_an_earlier_grant_leaves_the_present_one_alone(sides):

@@ -21,6 +21,21 @@ def seat_ids(site):
     return [seat["seat"] for seat in site.http.get("/api/v1/seats").json()["seats"]]
 
 
+def test_a_seat_that_is_added_while_the_room_is_paused_is_paused_with_it(known_three):
+    with (
+        SeatCamera(A) as first,
+        SeatCamera(B) as second,
+        Site(known_three, [first.address]).start() as site,
+    ):
+        site.http.put("/api/v1/pause", json={"paused": True}).raise_for_status()
+        site.configure([first.address, second.address])
+        reload(site)
+        assert site.await_seat(2, camera="ok")["person"] is None
+        assert all(seat["paused"] for seat in site.http.get("/api/v1/console/room").json()["seats"])
+        site.http.put("/api/v1/pause", json={"paused": False})
+        site.await_seat(2, B)
+
+
 def test_units_are_added_swapped_and_removed_without_touching_the_others(known_three):
     with (
         SeatCamera(A) as first,

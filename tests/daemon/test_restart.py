@@ -13,8 +13,9 @@ from seatwise.live.journal import Journal
 from seatwise.live.venue import Venue
 from seatwise.storage.database import Database
 from seatwise.storage.events import EventLog
-from seatwise.storage.face_memory import RememberedFaces
+from seatwise.storage.face_memory import FaceMemory, RememberedFaces
 from tests.cast import NAMES, SeatCamera
+from tests.drafts import files_holding
 from tests.harness import Site, name_in, until
 from tests.looks import known_face, observation
 
@@ -130,5 +131,51 @@ def test_a_time_server_that_answers_late_settles_it(tmp_path, monkeypatch, real_
         monkeypatch.setattr(clock, "kept_by", lambda: "a time server")
         await probation.probation(venue)
         assert seated(venue) == expected
+
+    asyncio.run(run())
+
+
+def test_a_name_given_by_hand_is_checked_after_a_restart_and_asked_for_after_a_reboot(known_three):
+    with SeatCamera(STRANGER) as camera, Site(known_three, [camera.address]).start() as site:
+        site.await_seat(1, state="unknown")
+        site.http.post("/api/v1/meetings")
+        guest = site.http.post("/api/v1/people", json={"name": "Guest"}).json()["id"]
+        site.http.put("/api/v1/seats/1/person", json={"person": guest}).raise_for_status()
+        memory = FaceMemory(known_three / "data")
+        (face,) = until(lambda: memory.read().faces).values()
+        assert memory.path.stat().st_mode & 0o077 == 0
+        assert files_holding(known_three, str(face.vectors[0][0])) == []
+        site.process.kill()
+        site.process.wait()
+        site.start().await_seat(1, "Guest", camera="ok")
+
+        assert site.stop() == 0
+        memory.path.unlink()
+        asked = site.start().await_seat(1, None, reason="unverified")
+        assert guest not in str(asked)
+        (row,) = site.http.get("/api/v1/meetings/latest/attendance").json()["people"]
+        assert (name_in(row), row["left_at"]) == ("Guest", None)
+        reply = site.http.post("/api/v1/confirm-unverified", json={"people": {1: guest, 2: guest}})
+        assert (reply.json(), name_in(site.seat(1))) == ({"seats": [1]}, "Guest")
+
+        assert site.stop() == 0
+        assert site.run("people", "forget", "--yes", "Guest").returncode == 0
+        assert not memory.path.exists()
+
+
+def test_seating_that_the_first_release_saved_comes_back(tmp_path):
+    record = {"label": "1", "camera": "ok", "since": "2027-01-02T09:00:00Z", "verified_at": None}
+    record |= {"probability": None, "overruled": None, "paused": False, "barred": []}
+    named = {"seat": 1, "state": "identified", "person": "a", "by": "operator", "paused": True}
+    barred = {"seat": 2, "state": "unknown", "person": None, "by": None, "barred": ["b"]}
+
+    async def run():
+        journal = Journal(EventLog(Database(tmp_path)))
+        journal.remember("seat:1", record | named)
+        journal.remember("seat:2", record | barred)
+        await journal.store()
+        venue = start(tmp_path)
+        assert seated(venue) == ["a", None] and venue.room.seats[1].paused
+        assert [(one.person_id, one.seat) for one in venue.seating.rejections.all] == [("b", 2)]
 
     asyncio.run(run())

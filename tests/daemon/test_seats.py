@@ -9,7 +9,7 @@ import pytest
 from seatwise.demo.units import Unit
 from seatwise.domain.picture import to_jpeg
 from tests.harness import Site, Subscriber, name_in, until
-from tests.rtsp import RATE, Publisher, encode, rtsp_server
+from tests.rtsp import RATE, Publisher, encode, relay, rtsp_server
 from tests.scenes import back_and_forth, emptied, fitted, frames_of
 
 FIRST, SECOND, STRANGER = "p34", "p45", "p40"
@@ -100,3 +100,18 @@ def test_arrivals_a_swap_a_stranger_and_a_departure(cameras, engine_name, photos
     numbers = [event["seq"] for event in subscriber.events if event["type"] != "heartbeat"]
     assert numbers == list(range(numbers[0], numbers[-1] + 1))
     assert not any(name in site.log.read_text() for name in (FIRST, SECOND))
+
+
+def test_h265_with_lost_packets_never_reads_as_an_empty_seat(reels, photos, tmp_path, tool, models):
+    clip = encode(tmp_path / "clip.mkv", map(fitted, reels[SECOND]), "h265")
+    with (
+        rtsp_server(tmp_path, tool("mediamtx")) as server,
+        Publisher(f"rtsp://{server}/seat", clip),
+        relay(server, loss=0.05) as (address, *_),
+        Site(tmp_path / "site", [f"rtsp://{address}/seat"], stills=False) as site,
+    ):
+        site.run("enroll", photos)
+        site.start().await_seat(1, SECOND, timeout_s=90)
+        until(lambda: site.metric("seatwise_looks_total") > 10, 90)
+        assert site.metric('seatwise_looks_total{seen="vacant"}') == 0
+        assert name_in(site.seat(1)) == SECOND

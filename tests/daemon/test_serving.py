@@ -20,6 +20,7 @@ SEAT_KEYS = {
     "probability",
     "since",
     "verified_at",
+    "reason",
 }
 
 

@@ -18,15 +18,15 @@ import pathlib, time
 from seatwise.cli import main
 from seatwise.daemon.signals import TAKEN, signal
 signal.pthread_sigmask(signal.SIG_BLOCK, TAKEN)
-from seatwise.daemon.post import Post
+from seatwise.watch.monitor import CameraMonitor
 from seatwise.live import node
 
-def look(*arguments, look=Post.look):
+def look(*arguments, look=CameraMonitor.look):
     while pathlib.Path("stall").exists():
         time.sleep(0.05)
     return look(*arguments)
 
-Post.look, node.STALLED_S = look, 1
+CameraMonitor.look, node.STALLED_S = look, 1
 main()
 """
 

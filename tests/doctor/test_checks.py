@@ -4,12 +4,13 @@ from contextlib import ExitStack, closing
 
 import cv2
 import numpy as np
+import pytest
 
 from seatwise.config.file import load_config
 from seatwise.daemon.lock import only_daemon
 from seatwise.demo.stage import Stage
 from seatwise.demo.units import Unit
-from seatwise.doctor.checks import examine
+from seatwise.doctor.checks import check_models, examine
 from seatwise.doctor.findings import Installation
 from seatwise.doctor.machine import check_disk, check_ports
 from seatwise.domain.picture import to_jpeg
@@ -93,3 +94,20 @@ def test_a_damaged_database_and_a_daemon_that_does_not_answer_fail(tmp_path):
     with only_daemon(tmp_path / "data"):
         findings = [*check_disk(installation), *check_ports(installation)]
     assert [one.subject for one in findings if one.grade == "fail"] == ["database", "service"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "stills", "grade", "words"),
+    [
+        ("all_models", False, "ok", "loads"),
+        ("models", False, "warn", "models fetch"),
+        ("models", True, "warn", "off"),
+    ],
+)
+def test_the_picture_check_says_what_it_lacks(
+    request, tmp_path, monkeypatch, folder, stills, grade, words
+):
+    monkeypatch.setenv("SEATWISE_MODELS", str(request.getfixturevalue(folder)))
+    with Site(tmp_path, stills=stills) as site:
+        _, finding = check_models(Installation(load_config(site.config)))
+    assert finding.grade == grade and words in f"{finding.detail} {finding.fix}"

@@ -28,7 +28,9 @@ def take_of(engine, sitters, check=False):
     take, crops = Take(load_likeness(engine.fingerprint), 0), {sitter: set() for sitter in sitters}
     for index, sitter in enumerate(sitters[:1] * 4 + sitters):
         now = Moment(index / 4, START)
-        picture = ArrayPicture(Stage().draw(actor(sitter), now.steady_s % (1.5 if check else 99)))
+        picture = ArrayPicture(
+            Stage().draw(actor(sitter), max(now.steady_s - 1, 0) % (1.5 if check else 99))
+        )
         seen = observer.look(picture, now.steady_s, {1: seating.room.attention(1, now) | FACES})
         (look,) = seating.observe(seen, score_faces(seen, NobodyEnrolled()), now)
         crops[sitter] |= {face.crop for face in seen.faces}
@@ -43,7 +45,7 @@ def test_a_picture_is_not_enrolled(engine):
 
 
 def test_a_sitter_gives_several_faces_in_three_seconds(engine):
-    take, _ = take_of(engine, [NAMES[0]] * 12)
+    take, _ = take_of(engine, [NAMES[0]] * 16)
     assert take.finished(3) and not take.finished(2)
     assert len(take.source("seat").samples) >= 3
 

@@ -119,3 +119,12 @@ def test_a_proposal_reaches_no_output_until_two_operators_confirm_it(tmp_path):
         assert not stand.get("control")["pending"]
         stand.assign(1, A, "second operator")
         until(lambda: all(outputs()))
+
+
+def test_the_shared_token_is_not_one_of_two_confirmations(tmp_path):
+    with Stand(tmp_path, room={"confirmations": 2}) as stand:
+        stand.show(1, A)
+        stand.assign(1, A)
+        reply = stand.http.post("/api/v1/seats/1/confirm", json={"person": stand.people[A].id})
+        assert reply.status_code == 409 and "operators add" in reply.text
+        assert stand.seat(1)["reason"] == "to_confirm"

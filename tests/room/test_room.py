@@ -66,9 +66,9 @@ def test_a_hidden_face_keeps_the_seat_for_minutes_but_not_for_ever(hall):
 def test_a_body_that_never_moves_is_a_coat(hall, by_hand):
     if by_hand:
         hall.assign(1, "a")
-    hall.stay(observation(1, body=BodyMatch.CLEAR), 35)
+    hall.stay(observation(1, body=BodyMatch.PRESENT), 35)
     assert hall[1] == "a"
-    hall.stay(observation(1, body=BodyMatch.CLEAR), 10)
+    hall.stay(observation(1, body=BodyMatch.PRESENT), 10)
     assert hall[1] == "empty"
 
 
@@ -161,14 +161,14 @@ def test_a_lookalike_gets_no_name_even_while_the_sitter_looks_down_and_keeps_sti
         hall.face(2, "a", looks=1, strength=12)
         hall.face(1, "a", looks=1)
     for _ in range(20):
-        hall.stay(observation(1, body=BodyMatch.CLEAR), 1)
+        hall.stay(observation(1, body=BodyMatch.PRESENT), 1)
         hall.face(2, "a", looks=1, strength=12)
     assert (hall[1], hall[2], hall.record(2).reason) == ("a", "unknown", "seen_elsewhere")
     assert {event.record.seat for event in hall.events} == {2}
 
 
 def test_someone_who_leaves_a_jacket_is_named_at_their_next_seat(hall):
-    hall.stay(observation(1, body=BodyMatch.CLEAR), 6)
+    hall.stay(observation(1, body=BodyMatch.PRESENT), 6)
     hall.face(2, "a")
     assert hall[2] == "a"
 

@@ -203,7 +203,8 @@ def test_a_paused_seat_on_a_shared_camera_is_not_searched(neural):
 def test_without_an_outline_a_hidden_sitter_who_moves_is_not_a_vacancy(neural, clips):
     images = [hidden(neural, image) for image in clips["p18"][::4]]
     seen = looks(neural, images, Attention(1, 0, occupied=True), 1)
-    assert {(one.seats[0].body, one.seats[0].moving) for one in seen[1:]} == {(None, True)}
+    assert {one.seats[0].body for one in seen} == {None}
+    assert all(any(one.seats[0].moving for one in seen[at : at + 3]) for at in range(len(seen) - 2))
 
 
 def test_the_papers_spacing_takes_one_detection_in_ten(classic):

@@ -21,6 +21,8 @@ SEATS = range(1, 7)
 
 
 class SlowDetector:
+    face_share = 1.0
+
     def scan(self, picture, smallest_px, area):
         time.sleep(0.03)
         return []

@@ -113,7 +113,8 @@ class Backlog:
         if shown is not None and (decoded.pts is None or decoded.pts <= shown):
             return None  # a B-frame from before the picture that a flush gave early
         self._shown_pts = decoded.pts
-        return Frame(VideoPicture(decoded), held[-1].received_at, stirred)
+        picture = VideoPicture(decoded)
+        return None if picture.has_gaps else Frame(picture, held[-1].received_at, stirred)
 
     def _decode(self, held: list[_Held], keep: bool, resumes: bool) -> av.VideoFrame | None:
         """The last picture of these packets, unless it or one that it builds on is damaged."""

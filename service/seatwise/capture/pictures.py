@@ -31,6 +31,15 @@ class VideoPicture(Picture):
             for plane in frame.planes
         ]
 
+    @property
+    def has_gaps(self) -> bool:
+        """FFmpeg's H.265 decoder leaves what a lost packet held as zeros, and flags nothing.
+
+        No real colour has both chroma values at zero.
+        """
+        blue, red = (plane[::8, ::8] for plane in self._planes[1:])
+        return bool(np.mean((blue | red) == 0) > 0.01)
+
     def cut(self, left: int, top: int, right: int, bottom: int, size: tuple[int, int]) -> Image:
         luma, *chroma = self._planes
         half = slice(top // 2, (bottom + 1) // 2), slice(left // 2, (right + 1) // 2)

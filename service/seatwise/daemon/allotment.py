@@ -50,7 +50,7 @@ class Allotment:
             for camera_id, one in self._held.items()
             if orders.releases.get(camera_id) != one.grant
         }
-        outlines = {}
+        outlines: dict[int, bytes] = {}
         for grant in orders.grants:
             config = grant.config
             held[config.id] = _Held(config, grant.number)

@@ -57,4 +57,6 @@ class FaceEvidence:
     wants_looks: bool = False
     """More looks soon might change the answer."""
     life: Life = Life.UNPROVEN
+    motionless: bool = False
+    """It has kept one pose at every look so far, as a picture would."""
     wants_life_check: bool = False

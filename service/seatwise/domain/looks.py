@@ -64,7 +64,6 @@ class BodyMatch(IntEnum):
     ABSENT = 0
     FAINT = 1
     PRESENT = 2
-    CLEAR = 3
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from seatwise.domain.looks import SeatLook
 from seatwise.domain.people import Sample, Vector
-from seatwise.domain.seats import By
 from seatwise.enrolment.learning import SURE, Candidate
 from seatwise.enrolment.samples import varied
 from seatwise.recognition.classifiers import load_likeness
@@ -76,7 +75,9 @@ class Harvest:
 
     def _follow(self, seat: RoomSeat) -> _Sitting | None:
         seat_id, person_id = seat.id, seat.record.seated_id
-        vouched = bool(seat.record.by is not By.BADGE and seat.word and seat.word.saw_face)
+        vouched = (
+            seat.word_fits_sitter and bool(seat.word and seat.word.saw_face) and not seat.badge_says
+        )
         sitting = self._now.pop(seat_id, None)
         if sitting and sitting.sitter is seat.sitter:
             if sitting.person_id != person_id or (sitting.vouched and not vouched):

@@ -63,7 +63,8 @@ class Seating:
         if not views:
             return []
         tracks, seats = self._tracks[views[0].seat], [self.room.seats[one.seat] for one in views]
-        sitters = [seat.sitter.face.id for seat in seats if seat.sitter]
+        sitters = {seat.sitter.face.id for seat in seats if seat.sitter}
+        sitters |= {seat.word.face_id for seat in seats if seat.word and seat.word.face_id}
         seen = observation.faces if not all(seat.paused for seat in seats) else ()
         faces = self._checked(tracks, tracks.update(seen, scores, now.steady_s, sitters))
         self.room.observe(replace(observation, seats=views), faces, now)
@@ -78,8 +79,8 @@ class Seating:
                 self.outlines.pop(seat.id, None)
             elif view.outline:
                 self.outlines[seat.id] = view.outline
-            if sitter and (track := self.room.attention(seat.id, now).sitter) is not None:
-                face = next((face for face in seen if face.track == track), None)
+            if sitter and sitter.at_home:
+                face = next((face for face in seen if face.track == sitter.face.track), None)
                 look = replace(look, face=face, face_id=sitter.face.id)
             looks.append(look)
         return looks

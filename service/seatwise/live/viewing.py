@@ -65,7 +65,7 @@ async def take_face(venue: Venue, seat_id: int, take: Take) -> Source:
     name = f"seat {seat.record.label if seat else seat_id}"
     if seat is None or seat.paused:
         return Source(name, refusal="recognition is paused at this seat; resume it first")
-    sitter = venue.people.get(seat.record.person_id or "")
+    sitter = venue.people.get(seat.claim[0] if seat.claim else "")
     if sitter and sitter.declined:
         return Source(name, refusal="its sitter has declined face recognition; check the seat")
     if seat.problem:

@@ -27,7 +27,12 @@ class LifeCheck:
         self._evidence: deque[float] = deque(maxlen=8)
         self._moved_at: deque[float] = deque([-math.inf] * 2, maxlen=2)
         self._proof_due_at, self._proved_at = now + FLAT_S, -math.inf
-        self._flat_looks = 0
+        self._flat_looks = self._other_looks = 0
+
+    @property
+    def motionless(self) -> bool:
+        """All looks but the first, which has nothing to be compared with, repeat one pose."""
+        return self.life is Life.PICTURE or (self._flat_looks >= 2 and self._other_looks <= 1)
 
     def wants_check(self, now: float) -> bool:
         return self._enabled and now - self._proved_at > RECHECK_S
@@ -37,6 +42,7 @@ class LifeCheck:
             return
         if face.interrupted and self.life is Life.ALIVE:
             self._evidence.clear()
+            self._moved_at.extend([-math.inf] * 2)
             self._proof_due_at, self._proved_at, self._flat_looks = now + FLAT_S, -math.inf, 0
         if face.realness is not None:
             evidence = math.log10(max(face.realness, 1e-9) / EVEN_REALNESS)
@@ -45,6 +51,7 @@ class LifeCheck:
         if face.moved and self._skip_looks < 0:
             self._moved_at.append(now)
         self._flat_looks += face.moved is False
+        self._other_looks += face.moved is not False
 
         # Someone who walks past can make a poster seem to move once.
         moved_at = self._moved_at[0 if self.life is Life.PICTURE else 1]

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from seatwise.domain.evidence import FaceEvidence, Match
+from seatwise.domain.evidence import FaceEvidence, Life, Match
 from seatwise.domain.looks import FaceObservation
 from seatwise.domain.people import Vector, Vectors
 from seatwise.recognition.face_history import (
@@ -21,6 +21,8 @@ from seatwise.recognition.scores import Scores
 
 STRANGER_S = 1.0
 """How long an unnamed other face must stay to count as someone new. A named one takes two looks."""
+UNCLEAR_S = 4.0
+"""After this long, a face that is neither the same nor clearly another starts its own history."""
 FORGET_S = 60.0
 """A face that has left the picture is forgotten after this long, unless it is a sitter's."""
 MAX_LOST_FACES = 8
@@ -46,7 +48,8 @@ class _Track:
     wants_looks: bool = True
     last_look: ScoredLook | None = None
     rivals: deque[ScoredLook] = field(default_factory=lambda: deque(maxlen=12))
-    """The last looks that were clearly of someone else."""
+    """The last looks that may be of someone else."""
+    rivals_since: float = 0.0
     rival_life: LifeCheck | None = None
 
 
@@ -57,6 +60,7 @@ class CameraTracks:
         self._rules, self._picture_check = rules, picture_check
         self._tracks: dict[int, _Track] = {}
         self._visible: list[int] = []
+        self._looked_at = -math.inf
         self._faces: dict[int, FaceHistory] = {}
         self._seen_at: dict[int, float] = {}
         """By face."""
@@ -73,7 +77,7 @@ class CameraTracks:
         # Tracks that were never out of view go first, so that no other can take their face.
         for seen in sorted(faces, key=lambda one: one.interrupted or one.track not in self._tracks):
             track = self._tracks.get(seen.track)
-            if track is None or track.face in self._in_view():
+            if track is None or not self._goes_on(track, sitters):
                 life = LifeCheck(self._picture_check, now)
                 track = self._tracks[seen.track] = _Track(self._new_face(), life, seen, now)
             track.seen, track.seen_at = seen, now
@@ -85,6 +89,7 @@ class CameraTracks:
             elif not seen.unchanged:
                 track.match = Match.UNJUDGED
             self._seen_at[track.face.id] = now
+        self._looked_at = now
         self._forget(now, sitters)
         return self.evidence(now)
 
@@ -137,15 +142,24 @@ class CameraTracks:
         known = scores.keys() & self._faces.keys()
         return sum(self._faces[face_id].reconsider(scores[face_id]) for face_id in known) > 0
 
+    def _goes_on(self, track: _Track, sitters: Collection[int]) -> bool:
+        """A face that turns up where another was is presumed to be a sitter or a picture."""
+        presumed = track.face.id in sitters or track.life.life is Life.PICTURE
+        return track.face not in self._in_view() and (presumed or track.seen_at == self._looked_at)
+
     def _judge(self, track: _Track, look: ScoredLook) -> None:
         face, track.last_look = track.face, look
         fresh = face.person_id is None and not len(face.vectors)
         resemblance = Resemblance.SAME if fresh else face.compare(look)
         telling = self._rules.is_telling(look)
-        if (fresh or resemblance is Resemblance.OTHER) and (earlier := self._earlier(track, look)):
+        in_doubt = resemblance is Resemblance.OTHER or (
+            resemblance is not Resemblance.SAME and face.person_id is None
+        )
+        gains_name = face.person_id is None and look.scores.decide(self._rules.threshold)
+        if (fresh or in_doubt or gains_name) and (earlier := self._earlier(track, look)):
             self._change_face(track, earlier, look.at)
             resemblance = Resemblance.SAME
-        elif resemblance is Resemblance.OTHER and telling and self._outvoted(track, look):
+        elif in_doubt and telling and self._outvoted(track, look, resemblance):
             resemblance = Resemblance.SAME
 
         same = resemblance is Resemblance.SAME
@@ -158,22 +172,24 @@ class CameraTracks:
         track.verified_at = look.at if same else track.verified_at
         track.wants_looks = not same or track.face.might_be_named(look.scores)
 
-    def _outvoted(self, track: _Track, look: ScoredLook) -> bool:
-        """Note a look at someone else. After enough of them, the track is that face's."""
-        rivals = track.rivals
+    def _outvoted(self, track: _Track, look: ScoredLook, resemblance: Resemblance) -> bool:
+        """Note a look that may be of someone else. After enough, the track is that face's."""
+        rivals, clear = track.rivals, resemblance is Resemblance.OTHER
         if not rivals:
+            track.rivals_since = look.at
             track.rival_life = LifeCheck(self._picture_check, look.at, skip_looks=1)
         rivals.append(look)
         names = {one.scores.decide(self._rules.threshold) for one in list(rivals)[-2:]}
         named = len(names) == 1 and None not in names
-        if len(rivals) < 2 or not (named or look.at - rivals[0].at >= STRANGER_S):
+        lasted = look.at - track.rivals_since >= (STRANGER_S if clear else UNCLEAR_S)
+        if len(rivals) < 2 or not (named or lasted):
             return False
         face = self._new_face()
         # Earlier rivals may be the old sitter, half out of the seat.
         for rival in list(rivals)[-2:-1] if named else list(rivals)[:-1]:
             face.add(rival)
-        if len(track.face.vectors) == 0:
-            face.may_be = frozenset([track.face.id])
+        if not clear or not len(track.face.vectors):
+            face.may_be = frozenset([track.face.id, *track.face.may_be])
         self._change_face(track, face, look.at)
         return True
 
@@ -238,5 +254,6 @@ class CameraTracks:
             verified_at=track.verified_at,
             wants_looks=track.wants_looks,
             life=track.life.life,
+            motionless=track.life.motionless,
             wants_life_check=track.life.wants_check(now) or track.rival_life is not None,
         )

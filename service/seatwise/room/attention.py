@@ -1,9 +1,8 @@
 """How often each seat is looked at, and which faces need a vector or a check for life."""
 
 from seatwise.config.seating import AttentionConfig
-from seatwise.domain.evidence import Life
 from seatwise.domain.looks import Attention
-from seatwise.room.presence import Finding, Presence
+from seatwise.room.presence import Presence
 from seatwise.room.seat import RoomSeat
 
 QUICK_LOOKS_S = 5.0
@@ -30,14 +29,12 @@ def attention_for(seat: RoomSeat, now: float, pace: AttentionConfig) -> Attentio
 
     faces = [face for face in (decision.face, *decision.candidates) if face]
     tracks = {face.track for face in faces} | {sitter.face.track if sitter else None}
-    clear = sitter and decision.finding in (Finding.SITTER, Finding.NEWCOMER)
-    real = sitter and (sitter.face.life is Life.ALIVE or sitter.declared_real)
     return Attention(
         look_every_s,
         verify_every_s=0 if doubts else pace.verify_s,
         urgent=speaking,
         occupied=sitter is not None,
-        sitter=sitter.face.track if sitter and clear and real else None,
+        sitter=sitter.face.track if sitter and sitter.at_home else None,
         candidates=frozenset(track for track in tracks if track is not None),
         unproven=frozenset(one.track for one in faces if one.track and one.wants_life_check),
     )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from seatwise.domain.evidence import FaceEvidence, Life, Match
 from seatwise.domain.looks import BodyMatch, Place, SeatObservation
 from seatwise.domain.seats import Reason
-from seatwise.room.placement import fit, in_seat, is_beside, same_spot
+from seatwise.room.placement import SITTER_MARGIN, fit, in_seat, same_spot
 from seatwise.room.presence import Finding, Presence
 from seatwise.room.seat import Decision, RoomSeat, Sitter
 
@@ -16,7 +16,6 @@ RIVAL_FIT, TAKEOVER_FIT = 1.7, 2.3
 """A face that fits so many times better than the sitter's puts them in doubt, or takes the seat.
 The second is a face in the middle against one that is half way to the edge."""
 TAKEOVER_S = 1.0
-WORSE_PLACED = 0.8
 ASTIR_S = 1.2
 """How long a movement in the sitter's place counts, since quick looks see little of it each."""
 BODY_MEMORY_S = 3.5
@@ -85,10 +84,10 @@ def _with_sitter_in_view(
     candidates: Sequence[FaceEvidence],
     now: float,
 ) -> Decision:
-    place, home = own.places.get(seat.id), seat.layout.home
+    place = own.places.get(seat.id)
     rival, clear = best_placed(candidates, seat.id)
     rival = rival if rival and _has_sat_down(seat, rival, now) else None
-    if place is None or not (in_seat(place) or (home and same_spot(place, home))):
+    if place is None or not in_seat(place, SITTER_MARGIN):
         if view.body is not None and view.body >= BodyMatch.PRESENT:
             return Decision(Finding.BODY, own)
         if rival and clear and seat.presence is Presence.ASIDE:
@@ -116,27 +115,28 @@ def _without_sitter_in_view(
     """`own` is a face that the sitter's track shows, but that is not clearly theirs."""
     body, home = view.body or BodyMatch.ABSENT, seat.layout.home
     astir = view.body is not None and now - seat.stirred_at < ASTIR_S
-    signs = astir or now - seat.body_at < BODY_MEMORY_S
-    rivals = [one for one in candidates if not _kept_out(one.places[seat.id], home, body, signs)]
+    # A neighbour may hide most of the sitter's body, so a faint or a recent match is enough.
+    holds = (astir and body >= BodyMatch.FAINT) or now - seat.body_at < BODY_MEMORY_S
+    in_place = [one for one in candidates if home is None or same_spot(one.places[seat.id], home)]
+    rivals = in_place if holds else candidates
     rival, clear = best_placed(rivals, seat.id)
     if rival and clear and rival.distinct and _has_sat_down(seat, rival, now):
-        # It takes a moment to see whether the sitter's own place is still astir.
-        just_hidden = seat.presence in (Presence.SEATED, Presence.HIDDEN) or (
-            seat.presence is Presence.DOUBTED and now - seat.presence_since < ASTIR_S
-        )
-        if not (just_hidden and _kept_out(rival.places[seat.id], home, body, signs=True)):
+        known = rival not in in_place and view.body is not None
+        if not (known and _may_only_lean_in(seat, rival.places[seat.id], now)):
             return Decision(Finding.NEWCOMER, rival)
 
-    in_place = [one for one in rivals if home and same_spot(one.places[seat.id], home)]
     if seat.presence in (Presence.UNWATCHED, Presence.CHECKING):
-        there = body >= BodyMatch.PRESENT and not (own or rival)
+        there = body >= BodyMatch.PRESENT and not (own or best_placed(candidates, seat.id)[0])
     elif own and own.match is not Match.UNJUDGED:
         # It may be a hand on the face. That is no excuse for a name that only an operator gave.
         there = own.match is Match.UNCLEAR and body >= BodyMatch.PRESENT and not seat.word
     elif rival and (rival not in in_place or rival.life is Life.ALIVE):
         there = False
     elif in_place:  # a brochure, which may go on to hide all of the sitter
-        there = body >= BodyMatch.PRESENT or (astir and seat.presence is Presence.HIDDEN)
+        likely = body is BodyMatch.FAINT and all(face.motionless for face in in_place)
+        there = body >= BodyMatch.PRESENT or (
+            astir and (likely or seat.presence is Presence.HIDDEN)
+        )
     else:
         kept_out = len(rivals) < len(candidates)
         there = body >= BodyMatch.PRESENT or kept_out
@@ -150,19 +150,17 @@ def _without_sitter_in_view(
     return Decision(Finding.NOTHING, reason=Reason.PICTURE if candidates else None)
 
 
-def _kept_out(place: Place, home: Place | None, body: BodyMatch, signs: bool) -> bool:
-    """Whether a sitter whose face is hidden keeps the seat against a face at this place.
+def _may_only_lean_in(seat: RoomSeat, place: Place, now: float) -> bool:
+    """It takes a moment to see whether the sitter's own place is still astir.
 
-    `signs` says that their body has lately matched or moved. That is enough against a neighbour,
-    who may hide most of it. A face nearer by may be on that very body.
+    A face that fits the seat much worse than theirs did waits longer, and while anything moves.
     """
-    if home is None or same_spot(place, home):
-        return False
-    if is_beside(place, home):
-        return signs
-    return body >= (
-        BodyMatch.PRESENT if _advantage(place, home) < WORSE_PLACED else BodyMatch.CLEAR
-    )
+    home = seat.layout.home
+    much_worse = home is not None and _advantage(home, place) >= RIVAL_FIT
+    watched_s = now - min(seat.missed_at, now)
+    if much_worse and now - seat.stirred_at < BODY_MEMORY_S:
+        return True
+    return watched_s < ASTIR_S * (2 if much_worse else 1)
 
 
 def _advantage(place: Place, other: Place) -> float:

@@ -10,12 +10,14 @@ SIDE_MARGIN = 0.18
 """A face this near either side of the region is a neighbour's. It is a little under a fifth,
 because one of twenty people filmed at a microphone sat just outside the middle three fifths."""
 TOP_MARGIN = 0.2
-"""A face above this is of someone standing. One smaller than this must be that much lower still."""
+"""A face above this is of someone standing. A face smaller than this must be lower still."""
+SITTER_MARGIN = 0.07
+"""Someone who already has the seat may sit this much further out."""
 STANDING_Y, STANDING_SIZE = 0.28, 0.7
 """A face above this, and under this share of the last sitter's size, stands behind the seat."""
 PLAIN_FIT = 0.75
 """A face that fits this well may take the seat, even if it was a bystander's before."""
-SAME_SPOT, BESIDE = 0.7, 1.2
+SAME_SPOT = 0.65
 """In face sizes."""
 RESTING_WITHIN, RESTING_S = 0.45, 0.4
 """A face that stays within so many face sizes for so long is not walking past."""
@@ -24,10 +26,10 @@ BYSTANDER_GONE_S = 5.0
 """A bystander who comes back after this long is judged afresh."""
 
 
-def in_seat(place: Place) -> bool:
+def in_seat(place: Place, slack: float = 0.0) -> bool:
     """Whether a face here, with no other in view, could be a sitter's."""
-    highest = TOP_MARGIN + max(TOP_MARGIN - place.size, 0)
-    return SIDE_MARGIN <= place.x <= 1 - SIDE_MARGIN and place.y >= highest
+    highest = TOP_MARGIN + max(TOP_MARGIN - place.size, 0) / 2
+    return min(place.x, 1 - place.x) >= SIDE_MARGIN - slack and place.y >= highest - slack
 
 
 def fit(place: Place, others: Collection[Place] = ()) -> float:
@@ -38,12 +40,7 @@ def fit(place: Place, others: Collection[Place] = ()) -> float:
 
 
 def same_spot(place: Place, other: Place) -> bool:
-    return place.faces_from(other) < SAME_SPOT and 0.6 < place.size / other.size < 1 / 0.6
-
-
-def is_beside(place: Place, other: Place) -> bool:
-    """Far enough apart for two heads."""
-    return min(place.faces_from(other), other.faces_from(place)) >= BESIDE
+    return place.faces_from(other) < SAME_SPOT
 
 
 def _ramp(value: float, zero: float, one: float) -> float:
@@ -75,8 +72,8 @@ class SeatLayout:
         }
 
     def note_sitter(self, place: Place, others: Mapping[int, Place], now: float) -> None:
-        """The sitter's face is at this place, among these others."""
-        self.home, self._home_at = place if in_seat(place) else self.home, now
+        """The sitter's face is at rest at this place, among these others."""
+        self.home, self._home_at = place, now
         self._bystanders |= {face_id: (other, now) for face_id, other in others.items()}
 
     def fade(self, now: float) -> None:

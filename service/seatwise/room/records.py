@@ -28,7 +28,7 @@ def record_of(seat: RoomSeat, wins_claim: bool, needs_confirming: bool, now: Mom
         lately = now.steady_s - seat.presence_since < IDENTIFYING_S
         state = SeatState.IDENTIFYING if lately else SeatState.UNKNOWN
         several = seat.decision.reason is Reason.SEVERAL_FACES
-        seated = not (seat.word and seat.word.sitter is None and seat.word.seat_was_empty)
+        seated = not (seat.word and seat.word.seat_was_empty)
         record = replace(
             record,
             state=state,

@@ -13,8 +13,8 @@ from seatwise.room.choice import best_placed
 from seatwise.room.presence import Finding, Presence
 from seatwise.room.records import events_for, record_of
 from seatwise.room.saved import SavedSeat
-from seatwise.room.seat import Decision, OperatorWord, RoomSeat, Sitter
-from seatwise.room.step import note_face, step
+from seatwise.room.seat import Decision, OperatorWord, RoomSeat
+from seatwise.room.step import note_face, seat_newcomer, step
 
 
 class Room:
@@ -83,8 +83,8 @@ class Room:
         """An operator says that this face, a living one, is the sitter's."""
         seat, at = self._touch(seat_id), now.steady_s
         if seat.sitter is None or seat.sitter.face.id != face.id:
-            seat.sitter = Sitter(face, at, at, at, named_at=at, verified_at=now.utc)
-            seat.word = seat.word if seat.word and seat.word.sitter is None else None
+            seat_newcomer(seat, face, at)
+        assert seat.sitter
         note_face(seat.sitter, face, now)
         seat.sitter.declared_real |= face.life is not Life.ALIVE
         seat.sitter.shown_at = at
@@ -106,7 +106,7 @@ class Room:
         self._withdraw_word(person_id)
         in_sight = seat.presence in (Presence.SEATED, Presence.HIDDEN, Presence.ASIDE)
         is_empty = seat.presence is Presence.EMPTY
-        about = sitter if in_sight and sitter and sitter.face.track is not None else None
+        about = sitter.face.id if in_sight and sitter and sitter.face.track is not None else None
         seat.word = OperatorWord(
             person_id, now.steady_s, about, seat.face_says, is_empty, saw_face=about is not None
         )
@@ -115,7 +115,8 @@ class Room:
 
     def hand_over(self, seat_id: int, word: OperatorWord, person_id: str) -> None:
         """The person of an earlier word has been merged into this one."""
-        if seat_id in self.seats and word.sitter in (None, self.seats[seat_id].sitter):
+        seat = self.seats.get(seat_id)
+        if seat and word.face_id in (None, seat.sitter and seat.sitter.face.id):
             self._withdraw_word(person_id)
             self._touch(seat_id).word = replace(word, person_id=person_id)
 

@@ -42,8 +42,8 @@ class SavedSeat:
             declared_real=bool(sitter and sitter.declared_real),
             badge_says=seat.badge_says,
             operator_says=seat.operator_says,
-            overruled=word and word.face_match,
-            word_has_face=bool(word and word.sitter),
+            overruled=word.face_match if word else None,
+            word_has_face=seat.word_fits_sitter,
             seat_was_empty=bool(word and word.seat_was_empty),
         )
 
@@ -66,7 +66,7 @@ class SavedSeat:
         elif seat.record.state is SeatState.EMPTY:
             seat.enter(Presence.EMPTY, now)
         if self.operator_says:
-            sitter = seat.sitter if self.word_has_face and face_is_known else None
+            about = face_id if self.word_has_face and face_is_known else None
             seat.word = OperatorWord(
-                self.operator_says, now, sitter, self.overruled, self.seat_was_empty
+                self.operator_says, now, about, self.overruled, self.seat_was_empty
             )

@@ -28,6 +28,8 @@ class Sitter:
     """When their face was last clearly seen."""
     named_at: float = LONG_AGO
     verified_at: datetime | None = None
+    at_home: bool = False
+    """The last look showed their living face, at rest in the seat."""
     declared_real: bool = False
     """An operator has overruled the picture check."""
     double_of: "Sitter | None" = None
@@ -42,14 +44,14 @@ class OperatorWord:
 
     person_id: str
     given_at: float
-    sitter: Sitter | None
-    """Whom it is about. None if the operator saw no face, or that face is no longer known."""
+    face_id: int | None
+    """The face that it is about. None if none was in sight, or if it is no longer known."""
     face_match: str | None = None
     """Whom that face was taken for."""
     seat_was_empty: bool = False
     """The seat has been seen empty since, so whoever comes next is not yet seated as them."""
     saw_face: bool = False
-    """The operator spoke of this very sitter, in this run."""
+    """The operator had that face in sight, since the last start."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +78,8 @@ class RoomSeat:
     decision: Decision = Decision(Finding.NO_PICTURE)
     looked_at: float = LONG_AGO
     picture_since: float = LONG_AGO
+    missed_at: float = math.inf
+    """The first of the looks in a row that found neither the sitter's face nor their body."""
     body_at: float = LONG_AGO
     """When the sitter's body was last found without their face."""
     stirred_at: float = LONG_AGO
@@ -103,6 +107,11 @@ class RoomSeat:
         return self.word.person_id if self.word else None
 
     @property
+    def word_fits_sitter(self) -> bool:
+        """An operator's word is known to be about the present sitter."""
+        return bool(self.word and self.sitter and self.word.face_id == self.sitter.face.id)
+
+    @property
     def face_says(self) -> str | None:
         return self.sitter.face.person_id if self.sitter else None
 
@@ -127,7 +136,7 @@ class RoomSeat:
         """The seat's claim may be about someone else than whoever is in it now."""
         if self.badge_says:
             return False
-        if self.word and self.word.sitter is None:
+        if self.word and not self.word_fits_sitter:
             face = self.decision.face
             if self.presence is Presence.ARRIVING:
                 return face is None or face.person_id != self.word.person_id

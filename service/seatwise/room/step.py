@@ -1,7 +1,7 @@
 """Takes one look at one camera's seats, and moves each to its next state."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 from seatwise.config.seating import RoomConfig
 from seatwise.domain.evidence import FaceEvidence, Life, Match
@@ -51,12 +51,11 @@ def step(
 
 
 def seat_newcomer(seat: RoomSeat, face: FaceEvidence, now: float) -> None:
-    """An operator's word ends with its sitter. If this may be that sitter, they are asked again."""
-    word, before = seat.word, seat.sitter
-    seat.sitter = Sitter(face, now, now, now, named_at=now)
-    if word and word.sitter and before:
-        maybe = before.face.id in face.may_be or face.person_id == word.person_id
-        seat.word = replace(word, sitter=None, saw_face=False) if maybe else None
+    """An operator's word ends with its sitter. If this may be that sitter, it waits for proof."""
+    seat.sitter, word = Sitter(face, now, now, now, named_at=now), seat.word
+    if word and word.face_id is not None:
+        maybe = word.face_id in {face.id, *face.may_be} or face.person_id == word.person_id
+        seat.word = word if maybe else None
 
 
 def note_face(sitter: Sitter, face: FaceEvidence, now: Moment) -> None:
@@ -95,6 +94,8 @@ def _note_decision(seat: RoomSeat, decision: Decision, view: SeatObservation, no
         seat.vacant_since = None
     elif seat.vacant_since is None:
         seat.vacant_since = at
+    found = decision.finding not in (Finding.NOTHING, Finding.UNCLEAR_FACE)
+    seat.missed_at = math.inf if found else min(seat.missed_at, at)
     doubted = [one for one in (face, *decision.candidates) if one and _is_open(seat, one)]
     seat.doubts = {one.id: seat.doubts.get(one.id, at) for one in doubted}
     if sitter is None:
@@ -104,10 +105,14 @@ def _note_decision(seat: RoomSeat, decision: Decision, view: SeatObservation, no
         note_face(sitter, face, now)
     if face and face.match is Match.SAME:
         sitter.face_at = sitter.moved_at = sitter.shown_at = at
-        seat.body_at = seat.stirred_at = LONG_AGO
     elif view.moving:
         sitter.moved_at = at
-    if face and decision.finding in (Finding.NEWCOMER, Finding.SITTER):
+    if face and face.match is not Match.UNJUDGED:  # a body under a face says nothing of later
+        seat.body_at = seat.stirred_at = LONG_AGO
+    in_view = decision.finding in (Finding.NEWCOMER, Finding.SITTER)
+    real = sitter.face.life is Life.ALIVE or sitter.declared_real
+    sitter.at_home = in_view and real and seat.layout.is_resting(sitter.face.track, at)
+    if face and sitter.at_home:
         others = {one.id: one.places[seat.id] for one in seat.faces if one is not face}
         seat.layout.note_sitter(face.places[seat.id], others, at)
 
@@ -150,7 +155,7 @@ def _time_out(seat: RoomSeat, rules: RoomConfig, now: float) -> Finding | None:
 def _review_word(seat: RoomSeat, rules: RoomConfig, now: float) -> None:
     """A word that was given without a face waits for one that bears it out or refutes it."""
     word, sitter = seat.word, seat.sitter
-    if word is None or word.sitter is not None:
+    if word is None or seat.word_fits_sitter:
         return
     if seat.presence is Presence.EMPTY:
         word.seat_was_empty = True
@@ -158,7 +163,7 @@ def _review_word(seat: RoomSeat, rules: RoomConfig, now: float) -> None:
     elif sitter and seat.verified_since(word.given_at):
         face = sitter.face
         if face.person_id == word.person_id:
-            word.sitter = sitter
+            word.face_id, word.saw_face, word.seat_was_empty = face.id, False, False
         elif face.person_id not in (None, word.face_match) or (
             face.settled and word.face_match == word.person_id
         ):

@@ -14,6 +14,9 @@ from seatwise.vision.yunet import YuNet
 
 
 class Detector(Protocol):
+    face_share: float
+    """How much of its box's size a face fills, so that all engines measure faces alike."""
+
     def scan(self, picture: Picture, smallest_px: float, area: Box | None = None) -> list[Face]:
         """Roughly, every face down to about that size, in the area or else the whole picture."""
 

@@ -95,17 +95,20 @@ def _local_change(earlier: _Pose, later: _Pose) -> float | None:
         return None
     flags, size = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP, (SIDE_PX, SIDE_PX)
     found, inside = (
-        cv2.warpPerspective(one, homography, size, None, flags, cv2.BORDER_REPLICATE)
+        np.asarray(
+            cv2.warpPerspective(one, homography, size, None, flags, cv2.BORDER_REPLICATE),
+            np.float32,
+        )
         for one in (later.detail, later.inside)
     )
     known_spread, found_spread = float(known.std()), float(found.std())
-    known, found = known / known_spread, found / found_spread
+    known, found = known / np.float32(known_spread), found / np.float32(found_spread)
 
     # Take out what a change of light or focus explains: gains, and second derivatives.
     mean = (known + found) / 2
     blurs = [cv2.Sobel(mean, -1, across, 2 - across) for across in range(3)]
-    basis = np.stack([mean, mean * _ACROSS, mean * _DOWN, np.ones_like(mean), *blurs])
-    basis, difference = basis.reshape(len(basis), -1), (known - found).ravel()
+    terms = [mean, mean * _ACROSS, mean * _DOWN, np.ones_like(mean), *blurs]
+    basis, difference = np.stack(terms).reshape(len(terms), -1), (known - found).ravel()
     weights = np.linalg.solve(basis @ basis.T + 1e-3 * np.eye(len(basis)), basis @ difference)
     left = (difference - weights @ basis).reshape(size).astype(np.float32)
 

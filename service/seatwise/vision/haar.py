@@ -27,6 +27,8 @@ def cascade(name: str) -> cv2.CascadeClassifier:
 
 
 class Haar:
+    face_share = 0.85
+
     def scan(self, picture: Picture, smallest_px: float, area: Box | None = None) -> list[Face]:
         return _detect(picture.view(area, min(WINDOW_PX / smallest_px, 1.0)), 1.15, 0, 0)
 

@@ -15,12 +15,12 @@ from seatwise.domain.looks import (
     Observation,
     SeatObservation,
 )
-from seatwise.domain.picture import Picture
+from seatwise.domain.picture import Box, Picture
 from seatwise.vision import portrait
 from seatwise.vision.appearance import SAME_FACE, Scene, glance
 from seatwise.vision.engine import Engine
 from seatwise.vision.faces import Face
-from seatwise.vision.flat_picture import FlatPictureCheck
+from seatwise.vision.flat_picture import INNER_FACE, FlatPictureCheck
 from seatwise.vision.freezing import FreezeWatch
 from seatwise.vision.print_model import PrintModel, print_model_if_at_hand
 from seatwise.vision.quality import judge
@@ -93,7 +93,7 @@ class CameraObserver:
             self._describe(picture, scene, track, running, attention, now, next_in_s)
             for track in tracks
         ]
-        boxes = {track.id: track.face.box for track in tracks}
+        boxes = {track.id: self._head(track) for track in tracks}
         seats = [
             view.observe(boxes, attention[seat_id], now)
             if view in running
@@ -121,11 +121,10 @@ class CameraObserver:
         )
 
     def _health(self, scene: Scene, now: float, attention: Mapping[int, Attention]) -> CameraHealth:
-        tracks, sitters = self._tracker.visible, {one.sitter for one in attention.values()}
-        living = [one for one in tracks if one.id in sitters and self._tools.picture_check]
-        health = self._freeze_watch.health(
-            scene, now, [one.face.box for one in tracks], [one.face.box for one in living]
-        )
+        wanted = reduce(or_, attention.values())
+        faces = [one.face.box for one in self._tracker.visible if one.id in wanted.candidates]
+        alive = wanted.occupied and self._tools.picture_check
+        health = self._freeze_watch.health(scene, now, faces, alive)
         if scene.blank and not any(view.shows_bare_wall() for view in self._views.values()):
             return CameraHealth.COVERED
         return health
@@ -145,6 +144,13 @@ class CameraObserver:
             for view in changed:
                 view.note_search(now)
         self._must_search = False
+        paused = [view for view in self._views.values() if view not in views]
+        self._tracker.drop(
+            lambda box: (
+                any(view.place_of(box) for view in paused)
+                and not any(view.place_of(box) for view in views)
+            )
+        )
         return self._tracker.visible
 
     def _describe(
@@ -171,8 +177,8 @@ class CameraObserver:
         if check_life and not track.checked_life and track.id != wanted.sitter:
             track.flat_check = FlatPictureCheck()  # its poses may be of an earlier face
         track.checked_life = check_life
-        if check_life and tools.picture_check:
-            seen = replace(seen, moved=track.flat_check.moved(picture, face.box))
+        if check_life and tools.picture_check and not self._is_overlapped(track):
+            seen = replace(seen, moved=track.flat_check.moved(picture, self._head(track)))
         if not self._needs_vector(picture, track, wanted.verify_every_s, now + next_in_s):
             return replace(seen, unchanged=True)
 
@@ -186,6 +192,18 @@ class CameraObserver:
         if any(one.crop and one.sitter == track.id for one in wanting):
             seen = replace(seen, crop=portrait.crop(picture, face.box), hint=_hint(picture, face))
         return seen
+
+    def _is_overlapped(self, track: Track) -> bool:
+        """A nearer head that passes over a picture would make it seem to move."""
+        inner = self._head(track).square(INNER_FACE)
+        others = (self._head(other) for other in self._tracker.visible if other is not track)
+        return any(
+            one.size > inner.size / INNER_FACE and inner.intersection(one.square(1.4))
+            for one in others
+        )
+
+    def _head(self, track: Track) -> Box:
+        return track.face.box.square(self._tools.engine.detector.face_share)
 
     def _needs_vector(self, picture: Picture, track: Track, every_s: float, by: float) -> bool:
         track.detections += 1

@@ -4,7 +4,7 @@ import itertools
 import math
 import secrets
 from collections import deque
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
 from seatwise.domain.picture import Box, Picture
@@ -69,6 +69,9 @@ class FaceTracker:
         """There was no picture, or the picture has jumped."""
         for track in self._tracks:
             track.visible = False
+
+    def drop(self, unwanted: Callable[[Box], bool]) -> None:
+        self._tracks = [track for track in self._tracks if not unwanted(track.face.box)]
 
     def follow(self, picture: Picture, now: float, keep: Collection[int]) -> bool:
         """Find each face again near where it was: the cheap step. False if one is missing."""

@@ -26,13 +26,16 @@ COLOUR_TOLERANCE = 1.0
 MIN_BODY_EDGES = 25
 BODY_ALONE = 0.6
 """Clothes are less telling than clothes with hair, so their match alone counts this much."""
-MIN_MATCH = {BodyMatch.CLEAR: 0.35, BodyMatch.PRESENT: 0.2, BodyMatch.FAINT: 0.07}
+MIN_MATCH = {BodyMatch.PRESENT: 0.2, BodyMatch.FAINT: 0.07}
 """Chosen on the seated clips with their faces covered, and with their sitters painted out."""
+TELLING_SHARE = 0.5
+"""Where less of the template than this is in view, its match counts for that much less."""
+MIN_KNOCKED_MATCH = 0.35
 BEYOND_FURNITURE, NEVER_MOVED = 0.45, 0.8
 """Under the first, a body that has never moved is matched by its foreground, times the second."""
 SAME_CLOTHES, MIN_CHEST_CELLS = 0.6, 40
 """How well the chest's colours must agree. Empty rooms and other people stayed under 0.5."""
-MOVED_LEVEL, MOVED_SHARE = 0.4, 0.015
+MOVED_LEVEL, MOVED_SHARE = 0.3, 0.015
 """A body has moved when this share of its cells differ by this much, in square roots of a level."""
 
 _DOWN, _ACROSS = (np.mgrid[-ABOVE:BELOW, -SIDE:SIDE] + 0.5) / CELLS
@@ -84,7 +87,7 @@ class UpperBodyTemplate:
             far_match, head = self._match(picture, max(reach, SLACK), self._clear_of(()))
             hidden = not any(face.distance(head) < head.size for face in faces)
             inside = picture.bounds.contains(head.centre)
-            if far_match >= MIN_MATCH[BodyMatch.CLEAR] and hidden and inside:
+            if far_match >= MIN_KNOCKED_MATCH and hidden and inside:
                 match, self.face = far_match, head
         found = next(
             (kind for kind, least in MIN_MATCH.items() if match >= least), BodyMatch.ABSENT
@@ -98,21 +101,26 @@ class UpperBodyTemplate:
         """Since the first call, or the last yes. A change of light or of a neighbour is none."""
         image, whole = self._cut(picture, 0), (np.maximum(*self._masks) > 0) & (abs(_ACROSS) < 1)
         self._resting = image if self._resting is None else self._resting
-        counted = whole & self._clear_of(faces)
+        counted = whole & self._clear_of(faces, margin=0.35)
         differing = _colour_gaps(image, self._resting, counted)[counted] > MOVED_LEVEL
         moved = differing.sum() > MOVED_SHARE * whole.sum()
         if moved:
             self._resting, self._has_moved = image, True
         return bool(moved)
 
-    def _clear_of(self, faces: Sequence[Box]) -> NDArray[np.bool_]:
-        """(rows, columns): the cells that no neighbour's head or shoulders may cover."""
+    def _clear_of(self, faces: Sequence[Box], margin: float = 0.0) -> NDArray[np.bool_]:
+        """(rows, columns): the cells that no neighbour's head or shoulders may cover.
+
+        `margin` is in faces.
+        """
         clear, (x, y) = np.ones(_DOWN.shape, bool), self.face.centre
         for face in faces:
             if not self.is_at(face):
                 across = np.abs(x + _ACROSS * self.face.size - face.centre[0]) / face.size
                 down = (y + _DOWN * self.face.size - face.centre[1]) / face.size
-                clear &= (down < -1.1) | (across > np.clip(0.2 + 1.3 * down, 0.85, 1.6))
+                clear &= (down < -1.1 - margin) | (
+                    across - margin > np.clip(0.2 + 1.3 * down, 0.85, 1.6)
+                )
         return clear
 
     def _in_foreground(self) -> NDArray[np.bool_]:
@@ -144,6 +152,8 @@ class UpperBodyTemplate:
             match, left, top = self._correlate(image, found, known, body)
             matches.append((BODY_ALONE * match, left, top))
         (match, left, top), cell = max(matches), self.face.size / CELLS
+        in_view = np.maximum(head, body).sum() / max(np.maximum(*self._masks).sum(), 1)
+        match *= min(float(in_view) / TELLING_SHARE, 1)
         x, y = self.face.x + (left - slack) * cell, self.face.y + (top - slack) * cell
         return match, replace(self.face, x=x, y=y)
 

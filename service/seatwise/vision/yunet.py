@@ -19,6 +19,8 @@ PATCH_FACES = 1.9
 
 
 class YuNet:
+    face_share = 1.0
+
     def __init__(self) -> None:
         self._session = models.open_session(models.YUNET)
 

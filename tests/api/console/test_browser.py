@@ -1,11 +1,17 @@
 """The console as an operator uses it, in Chromium."""
 
+from contextlib import closing
+
+import cv2
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from seatwise.demo.units import Unit
+from seatwise.domain.picture import to_jpeg
 from tests.cast import NAMES
 from tests.drafts import files_holding, photo, zipped
-from tests.harness import TOKEN, until
+from tests.harness import TOKEN, Site, until
+from tests.scenes import with_noise
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -141,3 +147,28 @@ def test_the_console_recovers_from_a_restart_by_itself(page, site, enrol):
     site.start()
     expect(seat(page, 1)).to_contain_text("Returning Example")
     expect(page.get_by_text("Seatwise does not answer")).to_be_hidden()
+
+
+def test_a_refused_picture_needs_help_and_an_operator_overrules_it(browser, tmp_path, data, models):
+    still = cv2.imread(str(data / "webcam" / "04" / "photo-1.jpg"))
+    pictures = [to_jpeg(image) for image in with_noise([still] * 9)]
+    with (
+        closing(Unit(lambda time_s: pictures[int(time_s * 8) % 9])) as unit,
+        Site(tmp_path, [unit.address], stills=False) as site,
+        browser.new_context(base_url=f"{site.url}/console/") as context,
+    ):
+        site.run("enroll", data / "webcam" / "04" / "photo-1.jpg", "--name", "Still Example")
+        site.start().await_seat(1, state="empty", reason="picture")
+        page = context.new_page()
+        page.goto(f"#token={TOKEN}")
+        expect(page.get_by_role("button", name="Need help")).to_contain_text("1")
+        seat(page, 1).click()
+        expect(page.get_by_text("seems to be a photo")).to_be_visible()
+        press(page, "This is a real person")
+        site.await_seat(1, "Still Example", by="face", reason=None)
+        press(page, "Not this person")
+        expect(page.get_by_text("said that this is not Still Example")).to_be_visible()
+        press(page, "Undo rejection")
+        site.await_seat(1, "Still Example")
+        page.get_by_role("link", name="Ready").click()
+        expect(page.get_by_text("MiniFASNetV2 is missing")).to_be_visible()
