@@ -35,7 +35,7 @@ def test_a_picture_that_passes_the_model_must_still_move():
 def test_life_is_checked_again_and_lapses_without_movement():
     face = Watched()
     assert face.see(1, moved=True) is Life.ALIVE and not face.check.wants_check(face.time_s)
-    assert face.see(15, step_s=2, moved=False) is Life.ALIVE and face.check.wants_check(face.time_s)
+    assert face.see(16, step_s=2, moved=False) is Life.ALIVE and face.check.wants_check(face.time_s)
     assert face.see(10, step_s=2, moved=False) is Life.PICTURE
 
 

@@ -35,8 +35,9 @@ def test_a_seat_goes_from_offline_through_identifying_to_a_name():
     assert (hall[1], hall.record(1).reason) == ("offline", "camera")
     hall.vacate(1, 2)
     hall.events.clear()
-    hall.face(1, "a", life=Life.UNPROVEN)
-    assert hall.pace(1).look_every_s == 0.25
+    for look_every_s in (0.125, 0.25):
+        hall.face(1, "a", life=Life.UNPROVEN)
+        assert hall.pace(1).look_every_s == look_every_s
     hall.face(1, "a")
     assert [event.record.state for event in hall.events] == ["identifying", "identified"]
     assert (hall.pace(1).look_every_s, hall.pace(1).verify_every_s) == (2, 10)

@@ -8,8 +8,9 @@ from seatwise.domain.looks import FaceObservation
 
 FLAT_S, MIN_FLAT_LOOKS = 3.0, 6
 """A face that stays flat for so long is a picture. Every clip of a person moved sooner."""
-RECHECK_S, LAPSE_S = 20.0, 45.0
+RECHECK_S, LAPSE_S = 30.0, 50.0
 """A living face is checked again after the first time, and must have moved by the second."""
+MOVEMENT_COUNTS_S = 10.0
 EVEN_REALNESS = 0.01
 """Above this, the model's answer speaks for a person. Its usual 0.5 refuses many real ones."""
 MAX_EVIDENCE, ENOUGH_EVIDENCE = 2.0, 3.8
@@ -34,6 +35,16 @@ class LifeCheck:
         """All looks but the first, which has nothing to be compared with, repeat one pose."""
         return self.life is Life.PICTURE or (self._flat_looks >= 2 and self._other_looks <= 1)
 
+    @property
+    def wants_model(self) -> bool:
+        """The model has not answered yet, and it runs only on looks that get a vector."""
+        return self.life is Life.UNPROVEN and not self._looks_real
+
+    @property
+    def _looks_real(self) -> bool:
+        needed = 0 if self.life is Life.ALIVE else ENOUGH_EVIDENCE
+        return not self._evidence or sum(self._evidence) >= needed
+
     def wants_check(self, now: float) -> bool:
         return self._enabled and now - self._proved_at > RECHECK_S
 
@@ -55,14 +66,11 @@ class LifeCheck:
 
         # Someone who walks past can make a poster seem to move once.
         moved_at = self._moved_at[0 if self.life is Life.PICTURE else 1]
-        has_moved = moved_at > max(self._proved_at, now - RECHECK_S / 2)
-        evidence = sum(self._evidence)
-        looks_real = not self._evidence or evidence >= ENOUGH_EVIDENCE
-        if has_moved and looks_real:
+        has_moved = moved_at > max(self._proved_at, now - MOVEMENT_COUNTS_S)
+        looks_printed = len(self._evidence) > 1 and sum(self._evidence) < 0
+        looks_flat = self._flat_looks >= MIN_FLAT_LOOKS and not has_moved
+        if has_moved and self._looks_real:
             self.life, self._flat_looks = Life.ALIVE, 0
             self._proof_due_at, self._proved_at = now + LAPSE_S, now
-        elif now >= self._proof_due_at and (
-            (self._flat_looks >= MIN_FLAT_LOOKS and not has_moved)
-            or (len(self._evidence) > 2 and evidence < 0)
-        ):
+        elif now >= self._proof_due_at and (looks_flat or looks_printed):
             self.life, self._proved_at = Life.PICTURE, -math.inf

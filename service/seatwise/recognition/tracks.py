@@ -87,7 +87,7 @@ class CameraTracks:
             if seen.vector is not None and seen.quality >= MIN_QUALITY:
                 self._judge(track, ScoredLook(scores[seen.track], seen.vector, seen.quality, now))
             elif not seen.unchanged:
-                track.match = Match.UNJUDGED
+                track.match, track.wants_looks = Match.UNJUDGED, True
             self._seen_at[track.face.id] = now
         self._looked_at = now
         self._forget(now, sitters)
@@ -156,7 +156,8 @@ class CameraTracks:
             resemblance is not Resemblance.SAME and face.person_id is None
         )
         gains_name = face.person_id is None and look.scores.decide(self._rules.threshold)
-        if (fresh or in_doubt or gains_name) and (earlier := self._earlier(track, look)):
+        undecided = fresh or (face.may_be and not face.settled)
+        if (undecided or in_doubt or gains_name) and (earlier := self._earlier(track, look)):
             self._change_face(track, earlier, look.at)
             resemblance = Resemblance.SAME
         elif in_doubt and telling and self._outvoted(track, look, resemblance):
@@ -195,7 +196,7 @@ class CameraTracks:
 
     def _change_face(self, track: _Track, face: FaceHistory, now: float) -> None:
         """Signs of life stay with the track only if they were not another face's."""
-        if len(track.face.vectors) or track.face.person_id:
+        if face.id not in track.face.may_be and (len(track.face.vectors) or track.face.person_id):
             track.life = track.rival_life or LifeCheck(self._picture_check, now, skip_looks=1)
         else:
             del self._faces[track.face.id]
@@ -252,7 +253,7 @@ class CameraTracks:
             may_be=face.may_be,
             match=track.match,
             verified_at=track.verified_at,
-            wants_looks=track.wants_looks,
+            wants_looks=track.wants_looks or track.life.wants_model,
             life=track.life.life,
             motionless=track.life.motionless,
             wants_life_check=track.life.wants_check(now) or track.rival_life is not None,

@@ -1,12 +1,17 @@
 """How often each seat is looked at, and which faces need a vector or a check for life."""
 
+from collections.abc import Sequence
+
 from seatwise.config.seating import AttentionConfig
+from seatwise.domain.evidence import FaceEvidence, Life
 from seatwise.domain.looks import Attention
 from seatwise.room.presence import Presence
 from seatwise.room.seat import RoomSeat
 
 QUICK_LOOKS_S = 5.0
 """A doubt that outlasts this many seconds of quick looks is not going to be cleared by more."""
+FIRST_LOOKS_S = 0.7
+"""A new face is looked at twice as often for this long, which halves the wait for signs of life."""
 WATCHFUL_S = 1.0
 
 
@@ -15,26 +20,39 @@ def attention_for(seat: RoomSeat, now: float, pace: AttentionConfig) -> Attentio
     if seat.paused:
         return Attention(pace.calm_s, pace.verify_s, paused=True, occupied=sitter is not None)
 
-    doubts = list(seat.doubts.values())
-    if seat.presence in (Presence.DOUBTED, Presence.CHECKING, Presence.ASIDE):
-        doubts.append(seat.presence_since)
-    if sitter and sitter.face.verified_at < seat.recheck_at and seat.vacant_since is None:
-        doubts.append(seat.recheck_at)
-    speaking = seat.microphone_since is not None
-    unsettled = seat.vacant_since is not None and seat.presence is not Presence.EMPTY
-    if doubts and now - max(doubts) < QUICK_LOOKS_S:
-        look_every_s = pace.busy_s
-    else:
-        look_every_s = min(pace.calm_s, WATCHFUL_S) if speaking or unsettled else pace.calm_s
-
     faces = [face for face in (decision.face, *decision.candidates) if face]
     tracks = {face.track for face in faces} | {sitter.face.track if sitter else None}
+    wants_vectors = any(face.wants_looks for face in faces if face.id in seat.doubts)
     return Attention(
-        look_every_s,
-        verify_every_s=0 if doubts else pace.verify_s,
-        urgent=speaking,
+        _look_every_s(seat, faces, now, pace),
+        verify_every_s=0 if wants_vectors or _needs_recheck(seat) else pace.verify_s,
+        urgent=seat.microphone_since is not None,
         occupied=sitter is not None,
         sitter=sitter.face.track if sitter and sitter.at_home else None,
         candidates=frozenset(track for track in tracks if track is not None),
         unproven=frozenset(one.track for one in faces if one.track and one.wants_life_check),
     )
+
+
+def _look_every_s(
+    seat: RoomSeat, faces: Sequence[FaceEvidence], now: float, pace: AttentionConfig
+) -> float:
+    unproven = [face for face in faces if face.life is Life.UNPROVEN and face.id in seat.doubts]
+    is_new = any(now - seat.doubts[face.id] < FIRST_LOOKS_S for face in unproven)
+    if is_new and seat.presence is not Presence.SEATED:
+        return pace.busy_s / 2
+
+    doubts = list(seat.doubts.values())
+    if seat.presence in (Presence.DOUBTED, Presence.CHECKING, Presence.ASIDE):
+        doubts.append(seat.presence_since)
+    if _needs_recheck(seat) and seat.vacant_since is None:
+        doubts.append(seat.recheck_at)
+    if doubts and now - max(doubts) < QUICK_LOOKS_S:
+        return pace.busy_s
+    emptying = seat.vacant_since is not None and seat.presence is not Presence.EMPTY
+    watchful = emptying or seat.microphone_since is not None
+    return min(pace.calm_s, WATCHFUL_S) if watchful else pace.calm_s
+
+
+def _needs_recheck(seat: RoomSeat) -> bool:
+    return seat.sitter is not None and seat.sitter.face.verified_at < seat.recheck_at

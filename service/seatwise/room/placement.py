@@ -19,7 +19,7 @@ PLAIN_FIT = 0.75
 """A face that fits this well may take the seat, even if it was a bystander's before."""
 SAME_SPOT = 0.65
 """In face sizes."""
-RESTING_WITHIN, RESTING_S = 0.45, 0.4
+RESTING_WITHIN, RESTING_S = 0.4, 0.35
 """A face that stays within so many face sizes for so long is not walking past."""
 REMEMBER_S = 300.0
 BYSTANDER_GONE_S = 5.0

@@ -1,6 +1,7 @@
 """Cheap comparisons of how a seat looks, which decide when the costly ones are needed."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import cv2
 import numpy as np
@@ -24,6 +25,11 @@ def edges(image: Image, faint: float) -> Floats:
     across, down = cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1)
     flattened: Floats = np.dstack([across, down]) / (cv2.magnitude(across, down) + faint)[..., None]
     return flattened
+
+
+def largest_channel(image: NDArray[Any]) -> NDArray[Any]:
+    """As `image.max(axis=2)`, which is ten times slower over so short an axis."""
+    return np.asarray(np.maximum(np.maximum(image[..., 0], image[..., 1]), image[..., 2]))
 
 
 def glance(picture: Picture, face: Box) -> Floats:
@@ -67,12 +73,12 @@ class Scene:
         if self.size != other.size:
             return 1.0
         now, then = self.cells.astype(np.float32) + 1, other.cells.astype(np.float32) + 1
-        lit = np.maximum(now, then).max(axis=2) > DARK
+        lit = largest_channel(np.maximum(now, then)) > DARK
         counted = lit & (self.cells_in(inside) if inside else ~self.cells_in(*outside))
         if not counted.any():
             return 0.0
-        gain = np.clip(np.median((now / then)[lit]), 0.3, 3)
-        return float(np.mean(np.abs(now - gain * then).max(axis=2)[counted] > CHANGED_LEVELS))
+        gain = min(max(float(np.median((now[..., 1] / then[..., 1])[lit])), 0.3), 3)
+        return float(np.mean(largest_channel(np.abs(now - gain * then))[counted] > CHANGED_LEVELS))
 
     def equal_share(self, other: "Scene") -> float:
         """The share of cells that are the same, in the same light."""
@@ -80,7 +86,7 @@ class Scene:
 
     def differing(self, other: "Scene", levels: int) -> NDArray[np.bool_]:
         """(rows, columns): the cells that differ by more than so many levels."""
-        return np.asarray(cv2.absdiff(self.cells, other.cells).max(axis=2) > levels)
+        return np.asarray(largest_channel(cv2.absdiff(self.cells, other.cells)) > levels)
 
     def cells_in(self, *boxes: Box) -> NDArray[np.bool_]:
         """(rows, columns): the cells that any of the boxes touches."""

@@ -17,7 +17,7 @@ from seatwise.domain.looks import (
 )
 from seatwise.domain.picture import Box, Picture
 from seatwise.vision import portrait
-from seatwise.vision.appearance import SAME_FACE, Scene, glance
+from seatwise.vision.appearance import SAME_FACE, Floats, Scene, glance
 from seatwise.vision.engine import Engine
 from seatwise.vision.faces import Face
 from seatwise.vision.flat_picture import INNER_FACE, FlatPictureCheck
@@ -26,6 +26,8 @@ from seatwise.vision.print_model import PrintModel, print_model_if_at_hand
 from seatwise.vision.quality import judge
 from seatwise.vision.seat_view import SeatView
 from seatwise.vision.tracker import FaceTracker, Track
+
+PRINT_MODEL_LOOKS = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +60,7 @@ class CameraObserver:
         self._tracker = FaceTracker(tools.engine.detector)
         self._freeze_watch = FreezeWatch()
         self._views: dict[int, SeatView] = {}
-        self._must_search = True
+        self._distrusted = True
 
     def set_seats(self, camera: CameraConfig, outlines: Mapping[int, bytes]) -> None:
         """A seat that is new here goes on from its outline, if another process left one."""
@@ -70,9 +72,8 @@ class CameraObserver:
             view.seat, self._views[seat.id] = seat, view
 
     def distrust(self) -> None:
-        """Search again and verify every face, however familiar it looks."""
-        self._tracker.lose_all()
-        self._must_search = True
+        """The picture may have jumped: search again, and verify every face however it looks."""
+        self._distrusted = True
 
     def look(
         self, picture: Picture, now: float, attention: Mapping[int, Attention], next_in_s: float = 0
@@ -84,7 +85,7 @@ class CameraObserver:
         health = self._health(scene, now, attention)
         running = [view for view in self._views.values() if not attention[view.seat.id].paused]
         if health is CameraHealth.COVERED or not running:
-            self.distrust()
+            self._lose_faces()
         if health is not CameraHealth.OK:
             running = []
 
@@ -104,10 +105,14 @@ class CameraObserver:
 
     def without_picture(self, problem: str | None = None) -> Observation:
         """The camera is lost for this reason or, with none, all its seats are paused."""
-        self.distrust()
+        self._lose_faces()
         seats = [SeatObservation(seat_id) for seat_id in self._views]
         health = CameraHealth.LOST if problem else CameraHealth.OK
         return replace(self._observation(health, seats, ()), problem=problem)
+
+    def _lose_faces(self) -> None:
+        self._tracker.lose_all()
+        self.distrust()
 
     def _observation(
         self,
@@ -137,13 +142,22 @@ class CameraObserver:
         attention: Mapping[int, Attention],
     ) -> list[Track]:
         keep = {track for one in attention.values() for track in one.candidates}
-        all_found = self._tracker.follow(picture, now, keep) and not self._must_search
+        all_found = self._tracker.follow(picture, now, keep) and not self._distrusted
+        for track in self._tracker.visible if self._distrusted else ():
+            track.glances.clear()
+            # A new face is left to its check for life, while the encoder still catches up with it.
+            if any(track.id == one.sitter for one in attention.values()):
+                track.interrupt()
         boxes = [track.face.box for track in self._tracker.visible]
-        if changed := [one for one in views if not all_found or one.needs_search(boxes, now)]:
+        if changed := [
+            one
+            for one in views
+            if not all_found or one.needs_search(boxes, attention[one.seat.id], now)
+        ]:
             self._tracker.search(picture, [view.search_area for view in changed], now)
             for view in changed:
                 view.note_search(now)
-        self._must_search = False
+        self._distrusted = False
         paused = [view for view in self._views.values() if view not in views]
         self._tracker.drop(
             lambda box: (
@@ -179,14 +193,17 @@ class CameraObserver:
         track.checked_life = check_life
         if check_life and tools.picture_check and not self._is_overlapped(track):
             seen = replace(seen, moved=track.flat_check.moved(picture, self._head(track)))
-        if not self._needs_vector(picture, track, wanted.verify_every_s, now + next_in_s):
+        head = glance(picture, face.box)
+        if not self._needs_vector(track, head, wanted.verify_every_s, now + next_in_s):
             return replace(seen, unchanged=True)
 
         track.described_at = now
-        track.glances.append(glance(picture, face.box))
+        track.glances.append(head)
         vector, quality = tools.engine.features.describe(picture, face), judge(picture, face).weight
         seen = replace(seen, vector=vector, quality=quality)
-        if check_life and tools.print_model:
+        # A sitter who has passed the model needs it again only after their track was interrupted.
+        passed = track.id == wanted.sitter and len(track.glances) > PRINT_MODEL_LOOKS
+        if check_life and tools.print_model and not passed:
             realness = tools.print_model.realness(picture, face.box, scene.without_bars)
             seen = replace(seen, realness=realness)
         if any(one.crop and one.sitter == track.id for one in wanting):
@@ -205,14 +222,12 @@ class CameraObserver:
     def _head(self, track: Track) -> Box:
         return track.face.box.square(self._tools.engine.detector.face_share)
 
-    def _needs_vector(self, picture: Picture, track: Track, every_s: float, by: float) -> bool:
+    def _needs_vector(self, track: Track, head: Floats, every_s: float, by: float) -> bool:
         track.detections += 1
         if (track.detections - 1) % self._tools.spacing and track.glances:
             return False
-        if by - track.described_at >= every_s:
-            return True
-        seen = glance(picture, track.face.box)
-        return all(float(seen @ earlier) < SAME_FACE for earlier in track.glances)
+        overdue = by - track.described_at >= every_s
+        return overdue or all(float(head @ earlier) < SAME_FACE for earlier in track.glances)
 
 
 def _hint(picture: Picture, face: Face) -> str | None:

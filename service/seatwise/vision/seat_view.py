@@ -16,10 +16,12 @@ from seatwise.vision.upper_body import UpperBodyTemplate, body_region
 
 SEARCH_ON_CHANGE, SEARCH_EVERY_S = 0.003, 7
 """A region is searched for new faces when this share of it has changed, and else this often."""
+SEARCH_BESIDE_SITTER = 0.1
+"""With the sitter in view it takes more than their hands: about another head and shoulders."""
 MOVEMENT = 0.01
 """With this share of a region changed since the last look, something is moving in it."""
 CUT = 0.4
-"""With this share of the surroundings changed since the last look, it is the camera that moved."""
+"""With this share of the surroundings changed, it is the camera that has moved."""
 LOOKS_EMPTY = 0.12
 """With less of the sitter's place differing from the empty seat than this, they have gone."""
 FOREGROUND_LEVELS = 6
@@ -72,12 +74,13 @@ class SeatView:
         width, height = area.box.width, area.box.height
         return Place(x / width, y / height, face.size / width, face.size / height)
 
-    def needs_search(self, faces: Sequence[Box], now: float) -> bool:
+    def needs_search(self, faces: Sequence[Box], attention: Attention, now: float) -> bool:
         """Whether anything has changed that the faces being followed do not account for."""
         if self._searched is None or now - self._searched_at >= SEARCH_EVERY_S:
             return True
         bodies = [body_region(self.region.local(face)) for face in faces]
-        return self.scene.changed(self._searched, outside=bodies) > SEARCH_ON_CHANGE
+        least = SEARCH_ON_CHANGE if attention.sitter is None else SEARCH_BESIDE_SITTER
+        return self.scene.changed(self._searched, outside=bodies) > least
 
     def note_search(self, now: float) -> None:
         self._searched, self._searched_at = self.scene, now
@@ -115,14 +118,10 @@ class SeatView:
 
         body, moving, sitter = None, False, self._sitter
         own = self._last_bodies.get(attention.sitter) if attention.sitter is not None else None
-        if sitter is None:
-            moving = previous is not None and self.scene.changed(previous) > MOVEMENT
-        elif own is None or not sitter.is_at(own.face):
-            body = BodyMatch.ABSENT
-            if not self._looks_empty(self.scene, sitter.region, LOOKS_EMPTY):
-                cut = self.scene.changed(previous or self.scene, outside=[_with_arms(sitter)]) > CUT
-                moving = sitter.has_moved(self.region, list(boxes.values())) and not cut
-                body = sitter.find(self.region, list(boxes.values()), moving=moving)
+        if sitter and (own is None or not sitter.is_at(own.face)):
+            body, moving = self._find_body(sitter, list(boxes.values()), previous or self.scene)
+        if body is None and own is None:
+            moving = MOVEMENT < self.scene.changed(previous or self.scene) < CUT
         outline = None
         if sitter and own and now - self._outlined_at >= OUTLINE_EVERY_S:
             outline, self._outlined_at = pack(sitter), now
@@ -130,6 +129,20 @@ class SeatView:
 
     def observe_nothing(self, attention: Attention) -> SeatObservation:
         return SeatObservation(self.seat.id, preview=self._preview(attention))
+
+    def _find_body(
+        self, sitter: UpperBodyTemplate, faces: Sequence[Box], previous: Scene
+    ) -> tuple[BodyMatch | None, bool]:
+        """How well it matches, and whether it moves. In a new view, no match proves nothing."""
+        if self._looks_empty(self.scene, sitter.region, LOOKS_EMPTY):
+            return BodyMatch.ABSENT, False
+        just_cut, new_view = (
+            self.scene.changed(earlier, outside=[_with_arms(sitter)]) > CUT
+            for earlier in (previous, sitter.scene)
+        )
+        moving = sitter.has_moved(self.region, faces) and not just_cut
+        body = sitter.find(self.region, faces, moving=moving)
+        return None if new_view and body < BodyMatch.PRESENT else body, moving
 
     def _looks_empty(self, scene: Scene, place: Box, share: float) -> bool:
         return self._empty is not None and scene.changed(self._empty, inside=place) < share

@@ -66,7 +66,7 @@ class FaceTracker:
         return [track for track in self._tracks if track.visible]
 
     def lose_all(self) -> None:
-        """There was no picture, or the picture has jumped."""
+        """There was no picture."""
         for track in self._tracks:
             track.visible = False
 
