@@ -47,7 +47,8 @@ def test_a_guest_keeps_their_name_through_a_restart(writer, play):
     sits(writer, GUEST)
     assign(playback := play(), GUEST)
     playback.restart()
-    assert names_with_picture(playback.run(15), 4.1) == {GUEST}
+    assert names_with_picture(playback.run(7), 4.1) == {GUEST}
+    assert {record.seated_id for at, record in playback.run(20).history[1] if at > 4} == {GUEST}
 
 
 @pytest.mark.parametrize("with_face_memory", [True, False])
