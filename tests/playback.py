@@ -83,7 +83,7 @@ class Playback:
         seats = before.room.seats.values()
         memory = {seat_key(one.id): saved_seat(one.record, SavedSeat.of(one)) for one in seats}
         memory = json.loads(json.dumps(memory | {REJECTIONS: saved_rejections(before)}))
-        faces = faces_to_remember(before, "").faces if with_face_memory else {}
+        faces = faces_to_remember(before, "", {}).faces if with_face_memory else {}
         self.replay = RoomReplay(self._config, self._tools, self._classifier)
         self.replay.now = now
         restore_seating(self.seating, memory, faces, now)

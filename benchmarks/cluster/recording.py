@@ -91,7 +91,7 @@ class Player:
         self._attention = {}
         self._loop = asyncio.get_running_loop()
 
-    def set_seats(self, seats, outlines=None):
+    def set_seats(self, seats):
         before, self.posts = self.posts, {}
         for seat in seats:
             self.posts[seat.id] = before.pop(seat.id, None) or self._post(seat)

@@ -66,3 +66,19 @@ def test_units_are_added_swapped_and_removed_without_touching_the_others(known_t
         assert seat_ids(site) == [1]
         assert site.await_seat(1, A)["since"] == since
         assert [event for event in subscriber.seat_events(1) if event["seq"] > seq] == []
+
+
+def test_a_guest_keeps_their_name_when_their_cameras_address_changes(known_three):
+    with (
+        SeatCamera(NAMES[-1]) as old,
+        SeatCamera(NAMES[-1]) as new,
+        Site(known_three, [old.address]).start() as site,
+    ):
+        site.await_seat(1, state="unknown")
+        guest = site.http.post("/api/v1/people", json={"name": "Guest"}).json()["id"]
+        site.http.put("/api/v1/seats/1/person", json={"person": guest}).raise_for_status()
+        site.configure([new.address])
+        reload(site)
+        looks = site.metric("seatwise_looks_total")
+        until(lambda: site.metric("seatwise_looks_total") > looks + 4)
+        site.await_seat(1, "Guest", camera="ok")

@@ -158,3 +158,55 @@ def test_an_operator_overrules_the_picture_check_for_as_long_as_the_face_stays(w
     playback.run(20).restart()
     assert names_with_picture(playback.run(80), 6.1) == {A}
     assert playback.run(130).shown() == "empty"
+
+
+def test_a_neighbour_does_not_take_the_seat_of_a_guest_who_looks_down_through_a_restart(
+    writer, play
+):
+    sits(writer, GUEST, poses=[(6, 99, "down")])
+    writer.add(B, writer.beside(writer.spot, writer.spot.y, writer.spot.size), 7, slides=False)
+    assign(playback := play(), GUEST)
+    playback.run(10).restart()
+    assert playback.run(25).names(4.1) == {GUEST}
+
+
+def test_naming_a_sitter_during_a_swap_leaves_nothing_of_the_last_one(writer, play):
+    sits(writer, A, 0, 4.01)
+    sits(writer, GUEST, 4.01)
+    playback = play()
+    while playback.seating.room.seats[1].presence == "seated":
+        playback.run(playback.time_s)
+    assign(playback, GUEST)
+    assert playback.run(12).shown() == GUEST
+    playback.seating.end_corrections(playback.replay.now)
+    assert playback.run(20).names(12.1) == set()
+
+
+def test_a_name_given_to_an_empty_seat_is_not_inherited_through_a_restart(writer, play):
+    sits(writer, STRANGER, 6, poses=[(12, 99, "down")])
+    assign(playback := play(), GUEST)
+    playback.run(15).restart()
+    assert playback.run(25).names(8.5) == set()
+
+
+def test_a_name_given_to_an_empty_seat_yields_to_the_person_in_another(writer, play):
+    sits(writer, STRANGER, 6)
+    sits(writer, A, 12, shot=writer.camera({2: WHOLE}))
+    assign(playback := play(), A)
+    assert playback.run(18).shown(2) == A
+
+
+def test_naming_a_sitter_does_not_seat_that_persons_portrait(writer, play):
+    writer.add(A, writer.beside(writer.spot, 0.3, 0.2), printed=True)
+    sits(writer, STRANGER, 0, 15)
+    assign(playback := play().run(8), A)
+    assert (playback.run(14).shown(), playback.run(28).shown()) == (A, "empty")
+
+
+def test_clearing_a_face_like_the_rejected_one_leaves_the_rejection(writer, play):
+    sits(writer, A)
+    sits(writer, A, 5, 12, shot=writer.camera({2: WHOLE}))
+    reject(playback := play(), A)
+    assign(playback.run(10), A, seat=2)
+    assert playback.shown(2) == A
+    assert playback.run(25).names(4.1) == set()

@@ -62,3 +62,12 @@ def test_whatever_came_before_a_plainly_living_face_is_soon_alive(history):
     for signs in history:
         face.see(1, **signs)
     assert face.see(8, moved=True, realness=1.0) is Life.ALIVE
+
+
+def test_a_print_that_keeps_jumping_is_still_found_out():
+    face = Watched()
+    face.see(8, moved=True, realness=1.0)
+    for _ in range(3):
+        face.see(1, interrupted=True, realness=1e-6)
+        face.see(6, moved=True, realness=1e-6)
+    assert face.check.life is Life.PICTURE

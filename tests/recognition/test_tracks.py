@@ -111,6 +111,17 @@ def test_two_faces_in_view_are_never_one():
     assert len({face.id for face in seat.tracks.update(faces, scores, 1, ())}) == 2
 
 
+def test_a_screen_that_cuts_to_the_sitter_does_not_take_their_history():
+    seat = Seat()
+    for step, on_screen in enumerate(["b"] * 4 + ["stranger"] * 8):
+        shown = enumerate((on_screen, "stranger"), 1)
+        faces = [seen_face(track, seat.world.face(seat.today[name], 0.4)) for track, name in shown]
+        scores = {face.track: seat.classifier.score(face.vector) for face in faces}
+        screen, sitter = seat.tracks.update(faces, scores, step * STEP_S, seat.kept)
+        seat.kept = seat.kept or [sitter.id]
+        assert [sitter.id] == seat.kept != [screen.id]
+
+
 def test_a_passing_crowd_is_forgotten_and_the_sitter_is_not():
     seat = Seat()
     seat.kept = [seat.show("a", 3)[-1].id]

@@ -36,7 +36,7 @@ def watching(classic):
     seen = []
     tools = LookTools(Engine(SlowDetector(), classic.features))
     watch, cards = (
-        LookScheduler(tools, seen.append, threads=1),
+        LookScheduler(tools, seen.append, {}, threads=1),
         [to_jpeg(card(0, scene=n)) for n in range(23)],
     )
     with ExitStack() as stack:

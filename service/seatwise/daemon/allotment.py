@@ -23,7 +23,8 @@ class Allotment:
         self, tools: LookTools, threads: int | None, send: Callable[[bytes], None]
     ) -> None:
         """`send` is called on the looking threads, with each `Sighting` encoded."""
-        self.watch = LookScheduler(tools, self._report, threads)
+        self._outlines: dict[int, bytes] = {}
+        self.watch = LookScheduler(tools, self._report, self._outlines, threads)
         self._send = send
         self._held: dict[int, _Held] = {}
         self._sent = Counter[int]()
@@ -50,19 +51,22 @@ class Allotment:
             for camera_id, one in self._held.items()
             if orders.releases.get(camera_id) != one.grant
         }
-        outlines: dict[int, bytes] = {}
         for grant in orders.grants:
             config = grant.config
             held[config.id] = _Held(config, grant.number)
-            outlines |= grant.outlines
+            for seat_id in config.seat_ids:
+                self._outlines.pop(seat_id, None)
+            self._outlines |= grant.outlines
         if orders.releases or orders.grants:
             self._held = held
-            self.watch.set_seats(
-                [seat for one in held.values() for seat in one.config.seats], outlines
-            )
+            seats = [seat for one in held.values() for seat in one.config.seats]
+            for seat_id in self._outlines.keys() - {seat.id for seat in seats}:
+                del self._outlines[seat_id]
+            self.watch.set_seats(seats)
 
     def let_go(self) -> None:
         self._held = {}
+        self._outlines.clear()
         self.watch.set_seats([])
 
     def _report(self, observation: Observation) -> None:

@@ -17,14 +17,16 @@ async def watching(node: Node) -> AsyncIterator[LookScheduler]:
     tools = await asyncio.to_thread(
         LookTools.load, node.engine, config.engine, config.recognition, config.window.spacing
     )
-    watch = LookScheduler(tools, node.recogniser.report, config.attention.threads)
+    watch = LookScheduler(
+        tools, node.recogniser.report, node.venue.seating.outlines, config.attention.threads
+    )
     for name, meaning, read in (
         ("node_full", "1 while this node has more seats than it can serve", lambda: watch.full),
         ("look_lateness_seconds", "How long looks wait for a thread", lambda: watch.late_s),
     ):
         Gauge(f"seatwise_{name}", meaning, registry=node.metrics).set_function(read)
     node.venue.direct_to(watch.attend)
-    watch.set_seats(config.seats, node.venue.seating.outlines)
+    watch.set_seats(config.seats)
     try:
         yield watch
     finally:

@@ -25,7 +25,7 @@ async def remembering_faces(venue: Venue, memory: FaceMemory) -> AsyncIterator[N
         async with writing:
             venue.corrected.clear()
             try:
-                faces = faces_to_remember(venue.seating, venue.fingerprint)
+                faces = faces_to_remember(venue.seating, venue.fingerprint, venue.people)
                 await asyncio.to_thread(memory.write, faces)
                 failing = False
             except OSError as error:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from seatwise.domain.people import Vectors
+from seatwise.domain.people import Person, Vectors
 from seatwise.domain.seats import By, Moment, SeatRecord, SeatState
 from seatwise.live.records import from_stored, stored
 from seatwise.live.seating import Seating
@@ -33,16 +33,24 @@ def saved_rejections(seating: Seating) -> list[dict[str, Any]]:
     ]
 
 
-def faces_to_remember(seating: Seating, fingerprint: str) -> RememberedFaces:
-    """Outlines of named sitters, and vectors only of faces that an operator has spoken of."""
+def faces_to_remember(
+    seating: Seating, fingerprint: str, people: Mapping[str, Person]
+) -> RememberedFaces:
+    """Outlines of named sitters, and vectors only of faces that an operator has spoken of.
+
+    Nothing is kept of a sitter who has declined face recognition.
+    """
     faces = {}
     for seat in seating.room.seats.values():
-        if seat.sitter and (person_id := seat.operator_says or seat.face_says):
+        person_id = seat.operator_says or seat.face_says
+        person = people.get(person_id or "")
+        if seat.sitter and person_id and not (person and person.declined):
             spoken_of = SavedSeat.of(seat).is_corrected
             faces[seat_key(seat.id)] = RememberedFace(
                 person_id=person_id,
                 vectors=_as_lists(seating.vectors_of(seat.id) if spoken_of else None),
                 outline=seating.outlines.get(seat.id),
+                place=seat.layout.home,
             )
     for one in seating.rejections.all:
         vectors = _as_lists(one.vectors)
@@ -74,6 +82,8 @@ def restore_seating(
         seating.restore(record, saved, _as_array(face.vectors), now)
         if face.outline and saved.occupied:
             seating.outlines[record.seat] = face.outline
+        if face.place and saved.occupied:
+            seating.room.seats[record.seat].layout.note_sitter(face.place, {}, now.steady_s)
         for person_id in fields.get("barred", ()):
             seating.rejections.all.append(Rejection(person_id, record.seat, now, None))
 

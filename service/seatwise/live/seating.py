@@ -50,12 +50,15 @@ class Seating:
             self.room.add_seat(seat.id, seat.label, now)
 
     def set_cameras(self, seats: Iterable[SeatConfig]) -> None:
-        """A camera that stays keeps its tracks."""
-        before, self._cameras, self._tracks = self._cameras, {}, {}
+        """A camera that stays keeps its tracks. A seat that changes camera keeps its sitter."""
+        cameras, by_seat, self._cameras, self._tracks = self._cameras, self._tracks, {}, {}
         for camera in cameras_of(seats):
-            tracks = before.get(camera.key) or CameraTracks(self._rules, self._picture_check)
+            tracks = cameras.get(camera.key) or CameraTracks(self._rules, self._picture_check)
             self._cameras[camera.key] = tracks
             self._tracks |= dict.fromkeys(camera.seat_ids, tracks)
+        for seat_id in by_seat.keys() & self._tracks.keys():
+            if sitter := self.room.seats[seat_id].sitter:
+                self._tracks[seat_id].take_over(by_seat[seat_id], sitter.face.id)
 
     def observe(self, observation: Observation, scores: TrackScores, now: Moment) -> list[SeatLook]:
         """Seats that have gone since the look began are passed over."""
@@ -71,10 +74,8 @@ class Seating:
 
         looks = []
         for seat, view in zip(seats, views, strict=True):
-            sitter, look = (
-                seat.sitter,
-                SeatLook(seat.id, seat.seen, observation, preview=view.preview),
-            )
+            sitter = seat.sitter
+            look = SeatLook(seat.id, seat.seen, observation, preview=view.preview)
             if sitter is None or seat.paused or seat.decision.finding is Finding.NEWCOMER:
                 self.outlines.pop(seat.id, None)
             elif view.outline:
@@ -95,7 +96,11 @@ class Seating:
     def declare_real(self, seat_id: int, now: Moment) -> None:
         """An operator says that the face that was refused as a picture is a person's."""
         seat = self.room.seats[seat_id]
-        refused = [face for face in seat.decision.candidates if face.life is Life.PICTURE]
+        refused = [
+            face
+            for face in seat.faces
+            if face in seat.decision.candidates and face.life is Life.PICTURE
+        ]
         if not refused:
             raise SeatwiseError("No face is refused as a picture at this seat. Look at it again.")
         self._seat_face(seat_id, max(refused, key=lambda one: fit(one.places[seat_id])).id, now)
@@ -107,7 +112,7 @@ class Seating:
         if face:
             self.rejections.lift(face.id, person_id)
             vectors = self._tracks[seat_id].vectors_of(face.id)
-            rejection = Rejection(person_id, seat_id, now, vectors, {face.id})
+            rejection = Rejection(person_id, seat_id, now, vectors, [face.id])
             self.rejections.all.append(rejection)
         self.room.reject(seat_id, person_id, now)
 

@@ -79,6 +79,10 @@ class FaceHistory:
         """From now on, this is the face in these vectors."""
         self._anchors = deque(((vector, quality) for vector in vectors), MAX_ANCHORS)
 
+    def forget_name(self) -> None:
+        self.person_id, self._firm = None, False
+        self.window.clear()
+
     def ratio(self, look: ScoredLook) -> tuple[float, float]:
         """The log-likelihood ratio that the look is of this face, and the least that is clear."""
         usual = sum(quality for _, quality in self._anchors) / len(self._anchors)

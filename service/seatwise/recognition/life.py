@@ -51,7 +51,7 @@ class LifeCheck:
     def add(self, face: FaceObservation, now: float) -> None:
         if not self._enabled:
             return
-        if face.interrupted and self.life is Life.ALIVE:
+        if face.interrupted and self.life is Life.ALIVE and self._proved_at > -math.inf:
             self._evidence.clear()
             self._moved_at.extend([-math.inf] * 2)
             self._proof_due_at, self._proved_at, self._flat_looks = now + FLAT_S, -math.inf, 0

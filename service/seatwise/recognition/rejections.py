@@ -1,6 +1,6 @@
 """Keeps operators' "Not this person" with the face, wherever in the room it shows next."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 from seatwise.domain.evidence import FaceEvidence
@@ -21,8 +21,10 @@ class Rejection:
     given_at: Moment
     vectors: Vectors | None
     """If the face is not known, it is the next one at `seat` that is taken for the person."""
-    face_ids: set[int] = field(default_factory=set)
-    """The faces that were found to be the rejected one."""
+    face_ids: list[int] = field(default_factory=list)
+    """The rejected face, and then those that were found to be like it."""
+    exempt: set[int] = field(default_factory=set)
+    """Faces that are like it, but that an operator has cleared."""
 
 
 class Rejections:
@@ -36,14 +38,19 @@ class Rejections:
         """The face without its name, if that was rejected."""
         for rejection in self.all:
             if rejection.person_id == face.person_id and self._covers(rejection, face, vectors_of):
-                if face.places and rejection.seat not in face.places:
-                    rejection.seat = min(face.places)
                 return replace(face, person_id=None, rejected_id=face.person_id)
         return face
 
     def lift(self, face_id: int, person_id: str | None = None) -> None:
         """Take back the rejections of this face, as that person or as anyone."""
-        self.keep(lambda one: not (face_id in one.face_ids and person_id in (None, one.person_id)))
+        for one in self.all:
+            if face_id in one.face_ids and person_id in (None, one.person_id):
+                one.exempt.add(face_id)
+        self.keep(lambda one: not one.exempt.intersection(one.face_ids[:1]))
+
+    def hand_over(self, rejections: Iterable[Rejection], person_id: str) -> None:
+        """The person of these earlier rejections has been merged into this one."""
+        self.all += [replace(one, person_id=person_id) for one in rejections]
 
     def keep_people(self, known: Collection[str]) -> None:
         self.keep(lambda rejection: rejection.person_id in known)
@@ -55,7 +62,7 @@ class Rejections:
         self, rejection: Rejection, face: FaceEvidence, vectors_of: Callable[[int], Vectors | None]
     ) -> bool:
         if face.id in rejection.face_ids:
-            return True
+            return face.id not in rejection.exempt
         vectors = vectors_of(face.id)
         if rejection.vectors is None or vectors is None:
             covered = rejection.seat in face.places
@@ -63,5 +70,6 @@ class Rejections:
         else:
             covered = self._likeness.same_sitter(vectors[-1], rejection.vectors)[0] >= MIN_RATIO
         if covered:
-            rejection.face_ids.add(face.id)
+            rejection.face_ids.append(face.id)
+            rejection.seat = min(face.places, default=rejection.seat)
         return covered

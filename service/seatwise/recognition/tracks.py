@@ -73,15 +73,16 @@ class CameraTracks:
         sitters: Collection[int],
     ) -> list[FaceEvidence]:
         """`scores` are by track, and `sitters` are the ids of faces that must not be forgotten."""
-        self._visible = []
-        # Tracks that were never out of view go first, so that no other can take their face.
-        for seen in sorted(faces, key=lambda one: one.interrupted or one.track not in self._tracks):
-            track = self._tracks.get(seen.track)
-            if track is None or not self._goes_on(track, sitters):
-                life = LifeCheck(self._picture_check, now)
-                track = self._tracks[seen.track] = _Track(self._new_face(), life, seen, now)
+        # Tracks that were never out of view keep their faces, before any other can take them.
+        unbroken = [
+            one.track for one in faces if one.track in self._visible and not one.interrupted
+        ]
+        self._visible = list(unbroken)
+        for seen in sorted(faces, key=lambda one: one.track not in unbroken):
+            if seen.track not in unbroken:
+                self._take_up(seen, now, sitters)
+            track = self._tracks[seen.track]
             track.seen, track.seen_at = seen, now
-            self._visible.append(seen.track)
             for life_check in filter(None, (track.life, track.rival_life)):
                 life_check.add(seen, now)
             if seen.vector is not None and seen.quality >= MIN_QUALITY:
@@ -104,6 +105,11 @@ class CameraTracks:
             face.know_by(vectors, RESTORED_QUALITY)
         return face.id
 
+    def take_over(self, other: "CameraTracks", face_id: int) -> None:
+        """A sitter's seat has been given this camera in place of the other."""
+        if face := other._faces.get(face_id):
+            self._faces[face_id] = face
+
     def vectors_of(self, face_id: int) -> Vectors | None:
         face = self._faces.get(face_id)
         return vectors if face and len(vectors := face.vectors) else None
@@ -118,6 +124,7 @@ class CameraTracks:
                 and look
             ):
                 track.face.know_by(look.vector[None], look.quality)
+                track.face.forget_name()
                 track.rivals.clear()
                 track.match, track.verified_at, track.rival_life = Match.SAME, now, None
 
@@ -125,8 +132,7 @@ class CameraTracks:
         """Only these people have faces in the gallery now."""
         for face in self._faces.values():
             if face.person_id and face.person_id not in known:
-                face.person_id = None
-                face.window.clear()
+                face.forget_name()
 
     def unnamed(self) -> dict[int, Vector]:
         """The last vector of each face in view that has no name, by its id."""
@@ -142,10 +148,18 @@ class CameraTracks:
         known = scores.keys() & self._faces.keys()
         return sum(self._faces[face_id].reconsider(scores[face_id]) for face_id in known) > 0
 
-    def _goes_on(self, track: _Track, sitters: Collection[int]) -> bool:
-        """A face that turns up where another was is presumed to be a sitter or a picture."""
-        presumed = track.face.id in sitters or track.life.life is Life.PICTURE
-        return track.face not in self._in_view() and (presumed or track.seen_at == self._looked_at)
+    def _take_up(self, seen: FaceObservation, now: float, sitters: Collection[int]) -> None:
+        """A face that turns up where another was is presumed to be a sitter or a picture only."""
+        track = self._tracks.get(seen.track)
+        presumed = track is not None and (
+            track.seen_at == self._looked_at
+            or track.face.id in sitters
+            or track.life.life is Life.PICTURE
+        )
+        if track is None or not presumed or track.face in self._in_view():
+            life = LifeCheck(self._picture_check, now)
+            self._tracks[seen.track] = _Track(self._new_face(), life, seen, now)
+        self._visible.append(seen.track)
 
     def _judge(self, track: _Track, look: ScoredLook) -> None:
         face, track.last_look = track.face, look
@@ -190,7 +204,7 @@ class CameraTracks:
         for rival in list(rivals)[-2:-1] if named else list(rivals)[:-1]:
             face.add(rival)
         if not clear or not len(track.face.vectors):
-            face.may_be = frozenset([track.face.id, *track.face.may_be])
+            face.may_be = frozenset([track.face.id, *(track.face.may_be & self._faces.keys())])
         self._change_face(track, face, look.at)
         return True
 
@@ -200,6 +214,7 @@ class CameraTracks:
             track.life = track.rival_life or LifeCheck(self._picture_check, now, skip_looks=1)
         else:
             del self._faces[track.face.id]
+            face.may_be = frozenset([track.face.id])  # an operator may have named it meanwhile
         track.face = face
 
     def _earlier(self, track: _Track, look: ScoredLook) -> FaceHistory | None:

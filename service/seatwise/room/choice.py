@@ -6,7 +6,7 @@ from dataclasses import replace
 from seatwise.domain.evidence import FaceEvidence, Life, Match
 from seatwise.domain.looks import BodyMatch, Place, SeatObservation
 from seatwise.domain.seats import Reason
-from seatwise.room.placement import SITTER_MARGIN, fit, in_seat, same_spot
+from seatwise.room.placement import SITTER_MARGIN, fit, in_seat
 from seatwise.room.presence import Finding, Presence
 from seatwise.room.seat import Decision, RoomSeat, Sitter
 
@@ -19,6 +19,7 @@ TAKEOVER_S = 1.0
 ASTIR_S = 1.2
 """How long a movement in the sitter's place counts, since quick looks see little of it each."""
 BODY_MEMORY_S = 3.5
+"""How long a match of the sitter's body keeps a neighbour out: about as long as `vacant_s`."""
 
 
 def choose(
@@ -113,11 +114,11 @@ def _without_sitter_in_view(
     now: float,
 ) -> Decision:
     """`own` is a face that the sitter's track shows, but that is not clearly theirs."""
-    body, home = view.body or BodyMatch.ABSENT, seat.layout.home
+    body = view.body or BodyMatch.ABSENT
     astir = view.body is not None and now - seat.stirred_at < ASTIR_S
     # A neighbour may hide most of the sitter's body, so a faint or a recent match is enough.
     holds = (astir and body >= BodyMatch.FAINT) or now - seat.body_at < BODY_MEMORY_S
-    in_place = [one for one in candidates if home is None or same_spot(one.places[seat.id], home)]
+    in_place = [one for one in candidates if seat.layout.is_sitters_place(one.places[seat.id])]
     rivals = in_place if holds else candidates
     rival, clear = best_placed(rivals, seat.id)
     if rival and clear and rival.distinct and _has_sat_down(seat, rival, now):
@@ -134,9 +135,8 @@ def _without_sitter_in_view(
         there = False
     elif in_place:  # a brochure, which may go on to hide all of the sitter
         likely = body is BodyMatch.FAINT and all(face.motionless for face in in_place)
-        there = body >= BodyMatch.PRESENT or (
-            astir and (likely or seat.presence is Presence.HIDDEN)
-        )
+        likely |= seat.presence is Presence.HIDDEN
+        there = body >= BodyMatch.PRESENT or (astir and likely)
     else:
         kept_out = len(rivals) < len(candidates)
         there = body >= BodyMatch.PRESENT or kept_out

@@ -50,7 +50,8 @@ def settle(claimants: Sequence[RoomSeat], holder: RoomSeat | None, now: float) -
     if holder and holder not in in_view:
         # A face that was seen at the same time as the sitter is a screen or a lookalike.
         in_view = [seat for seat in in_view if seat.sitter and not _is_double(seat, holder)]
-        if still_holds(holder, now) or not in_view:
+        unproven_word = holder.word is not None and holder.withholds_name
+        if (still_holds(holder, now) and not unproven_word) or not in_view:
             return holder
     winner = max(in_view, key=lambda seat: _merit(seat, holder), default=None)
     for seat in in_view:

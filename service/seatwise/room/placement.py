@@ -84,6 +84,10 @@ class SeatLayout:
     def is_resting(self, track: int | None, now: float) -> bool:
         return track in self._resting and now - self._resting[track][1] >= RESTING_S
 
+    def is_sitters_place(self, place: Place) -> bool:
+        """If it is not known where the sitter was, any plain place may be theirs."""
+        return same_spot(place, self.home) if self.home else fit(place) >= PLAIN_FIT
+
     def is_bystander(self, face_id: int, place: Place) -> bool:
         """It stands behind the seat, or is still where it was beside the sitter."""
         home, earlier = self.home, self._bystanders.get(face_id)

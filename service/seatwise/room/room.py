@@ -72,10 +72,13 @@ class Room:
         """The face in view that an operator means by naming this person at this seat."""
         seat = self.seats[seat_id]
         decision = seat.decision
-        for face in (decision.face, *seat.faces):
+        # A picture of the person is meant only if nobody else is in the seat.
+        alone = seat.sitter is None and decision.face is None
+        faces = [face for face in seat.faces if alone or face.life is not Life.PICTURE]
+        for face in (decision.face, *faces):
             if face and person_id in (face.person_id, face.rejected_id):
                 return face
-        if seat.presence in (Presence.HIDDEN, Presence.MISSING):
+        if decision.finding in (Finding.BODY, Finding.NOTHING):
             return None
         return decision.face or best_placed(decision.candidates, seat_id)[0]
 
@@ -167,6 +170,9 @@ class Room:
                 seat.sitter.face = replace(seat.sitter.face, person_id=None)
             if seat.operator_says and seat.operator_says not in people:
                 self._touch(seat_id).word = None
+            if seat.word and seat.word.face_match and seat.word.face_match not in people:
+                self._touch(seat_id)
+                seat.word.face_match = None
             if seat.badge_says and seat.badge_says not in people:
                 self._touch(seat_id).badge_says = None
 

@@ -140,7 +140,8 @@ class RoomSeat:
             face = self.decision.face
             if self.presence is Presence.ARRIVING:
                 return face is None or face.person_id != self.word.person_id
-            if self.sitter and self.sitter.shown_at > self.word.given_at:
+            seen_at = max(self.sitter.shown_at, self.sitter.arrived_at) if self.sitter else LONG_AGO
+            if self.sitter and (self.word.seat_was_empty or seen_at > self.word.given_at):
                 return True
         return self.presence is Presence.WITHHELD
 

@@ -38,6 +38,7 @@ def decline(gallery: Gallery, person_id: str) -> None:
     if (person := gallery.person(person_id)) and not person.declined:
         aliases = {old for old, new in gallery.merges().items() if new == person_id}
         _obey_refusal(gallery, person, _record(gallery, "face", {person_id, *aliases}))
+        FaceMemory(gallery.database.path.parent).forget({person_id})
 
 
 def undo(gallery: Gallery, batch: str) -> int:

@@ -13,6 +13,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
 
+from seatwise.domain.looks import Place
+
 SHARED_MEMORY = Path("/dev/shm")
 
 
@@ -23,6 +25,8 @@ class RememberedFace(BaseModel):
     """Whom the face was named as, or rejected as."""
     vectors: list[list[float]] | None = None
     outline: bytes | None = None
+    place: Place | None = None
+    """Where the face was in its seat."""
 
 
 class RememberedFaces(BaseModel):

@@ -32,9 +32,13 @@ class LookScheduler:
         self,
         tools: LookTools,
         report: Callable[[Observation], None],
+        outlines: Mapping[int, bytes],
         threads: int | None = None,
     ) -> None:
-        """`report` is called on the looking threads, in order for each camera."""
+        """`report` is called on the looking threads, in order for each camera.
+
+        `outlines` are by seat. A seat that is new to its camera goes on from its outline.
+        """
         share_one_heap()
         self.monitors: dict[CameraKey, CameraMonitor] = {}
         self.late_s = 0.0
@@ -42,7 +46,7 @@ class LookScheduler:
         self.full = False
         self.busy_s = 0.0
         """The time spent looking so far, over all threads."""
-        self._tools, self._report = tools, report
+        self._tools, self._report, self._outlines = tools, report, outlines
         self._attention: dict[int, Attention] = {}
         self._by_seat: dict[int, CameraMonitor] = {}
         self._waiting: dict[CameraKey, CameraMonitor] = {}
@@ -56,13 +60,8 @@ class LookScheduler:
         for thread in self.threads:
             thread.start()
 
-    def set_seats(
-        self, seats: Iterable[SeatConfig], outlines: Mapping[int, bytes] | None = None
-    ) -> None:
-        """Watch exactly these. A camera that stays keeps its connection and its tracks.
-
-        A new seat goes on from its outline, if another process left one.
-        """
+    def set_seats(self, seats: Iterable[SeatConfig]) -> None:
+        """Watch exactly these. A camera that stays keeps its connection and its tracks."""
         wanted = {camera.key: camera for camera in cameras_of(seats)}
         with self._change:
             for key, monitor in list(self.monitors.items()):
@@ -72,7 +71,7 @@ class LookScheduler:
             for key, camera in wanted.items():
                 if key not in self.monitors:
                     self.monitors[key] = self._waiting[key] = self._start(camera)
-                self.monitors[key].set_seats(camera, outlines or {})
+                self.monitors[key].set_seats(camera, self._outlines)
                 self.monitors[key].attend(self._attention)
             self._by_seat = {
                 seat: one for one in self.monitors.values() for seat in one.config.seat_ids

@@ -28,6 +28,19 @@ def test_an_operator_confirms_bars_and_clears_a_seat(site, enrol):
     assert name_in(site.http.delete(f"{seat}/bar").json()) == "A"
 
 
+def test_a_rejection_goes_with_a_person_who_is_merged(site, enrol):
+    gone = enrol("Gone", 0)
+    kept = site.http.post("/api/v1/people", json={"name": "Kept"}).json()["id"]
+    site.cameras[1].show(NAMES[0])
+    site.await_seat(1, "Gone")
+    site.http.post("/api/v1/seats/1/bar", json={"person": gone}).raise_for_status()
+    site.http.post(f"/api/v1/people/{kept}/merge", json={"person": gone}).raise_for_status()
+    until(
+        lambda: site.http.get("/api/v1/console/room").json()["seats"][0].get("rejected") == "Kept"
+    )
+    assert site.seat(1)["person"] is None
+
+
 def test_resuming_the_room_leaves_a_seat_paused_that_was_paused_on_its_own(site):
     def paused():
         seats = site.http.get("/api/v1/console/room").json()["seats"]

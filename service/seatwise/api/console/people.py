@@ -154,9 +154,11 @@ async def merge_people(
     gone = await known_person(other.person, node, operator)
     seats = node.venue.room.seats.values()
     words = {seat.id: seat.word for seat in seats if seat.word and seat.operator_says == gone.id}
+    rejections = [one for one in node.venue.seating.rejections.all if one.person_id == gone.id]
     merged = await asyncio.to_thread(merge, node.gallery, person, gone)
     await node.recogniser.refresh()
     with node.venue.changing() as room:
+        node.venue.seating.rejections.hand_over(rejections, merged.id)
         for seat_id, word in words.items():
             room.hand_over(seat_id, word, merged.id)
     note(request, other=gone.id)
