@@ -36,14 +36,15 @@ class LifeCheck:
         return self.life is Life.PICTURE or (self._flat_looks >= 2 and self._other_looks <= 1)
 
     @property
-    def wants_model(self) -> bool:
-        """The model has not answered yet, and it runs only on looks that get a vector."""
-        return self.life is Life.UNPROVEN and not self._looks_real
-
-    @property
     def _looks_real(self) -> bool:
         needed = 0 if self.life is Life.ALIVE else ENOUGH_EVIDENCE
         return not self._evidence or sum(self._evidence) >= needed
+
+    def wants_looks(self, now: float) -> bool:
+        """A picture has just moved, or the model has not answered: it runs only with a vector."""
+        if self.life is Life.PICTURE:
+            return now - self._moved_at[1] < MOVEMENT_COUNTS_S
+        return self.life is Life.UNPROVEN and not self._looks_real
 
     def wants_check(self, now: float) -> bool:
         return self._enabled and now - self._proved_at > RECHECK_S

@@ -253,6 +253,11 @@ class CameraTracks:
             if track.seen_at == self._seen_at.get(track.face.id)
         }
 
+    @staticmethod
+    def _is_undecided(track: _Track) -> bool:
+        """A picture's name does not matter, but someone may have sat down in front of it."""
+        return bool(track.rivals) if track.life.life is Life.PICTURE else track.wants_looks
+
     def _evidence(self, track: _Track, now: float) -> FaceEvidence:
         face, average = track.face, track.face.window.average()
         since = face.telling_since
@@ -268,7 +273,7 @@ class CameraTracks:
             may_be=face.may_be,
             match=track.match,
             verified_at=track.verified_at,
-            wants_looks=track.wants_looks or track.life.wants_model,
+            wants_looks=track.life.wants_looks(now) or self._is_undecided(track),
             life=track.life.life,
             motionless=track.life.motionless,
             wants_life_check=track.life.wants_check(now) or track.rival_life is not None,

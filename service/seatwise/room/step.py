@@ -119,9 +119,7 @@ def _note_decision(seat: RoomSeat, decision: Decision, view: SeatObservation, no
 
 def _is_open(seat: RoomSeat, face: FaceEvidence) -> bool:
     """Whether more looks at this face could soon change the seat."""
-    if face.life is Life.PICTURE:
-        return False
-    if seat.sitter and face.id == seat.sitter.face.id:
+    if face.life is Life.PICTURE or (seat.sitter and face.id == seat.sitter.face.id):
         return face.wants_looks
     return seat.presence is not Presence.SEATED or face.life is Life.UNPROVEN
 
