@@ -21,7 +21,8 @@ class Watched:
 def test_a_face_that_stays_flat_is_a_picture_until_it_moves_twice():
     face = Watched()
     assert [face.see(10, moved=False), face.see(4, moved=False)] == [Life.UNPROVEN, Life.PICTURE]
-    assert [face.see(1, moved=True), face.see(1, moved=True)] == [Life.PICTURE, Life.ALIVE]
+    assert face.see(4, moved=True) is Life.PICTURE, "a second of change may be a passer-by"
+    assert [face.see(4, moved=False), face.see(1, moved=True)] == [Life.PICTURE, Life.ALIVE]
 
 
 def test_a_print_that_is_bent_fails_the_model():

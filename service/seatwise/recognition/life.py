@@ -7,10 +7,12 @@ from seatwise.domain.evidence import Life
 from seatwise.domain.looks import FaceObservation
 
 FLAT_S, MIN_FLAT_LOOKS = 3.0, 6
-"""A face that stays flat for so long is a picture. Every clip of a person moved sooner."""
+"""A face that stays flat for so long is a picture. Nearly every person moves sooner."""
 RECHECK_S, LAPSE_S = 30.0, 50.0
 """A living face is checked again after the first time, and must have moved by the second."""
 MOVEMENT_COUNTS_S = 10.0
+PASSING_S = 1.5
+"""Someone who passes a picture changes it for about this long, which counts as one movement."""
 EVEN_REALNESS = 0.01
 """Above this, the model's answer speaks for a person. Its usual 0.5 refuses many real ones."""
 MAX_EVIDENCE, ENOUGH_EVIDENCE = 2.0, 3.8
@@ -60,7 +62,8 @@ class LifeCheck:
             evidence = math.log10(max(face.realness, 1e-9) / EVEN_REALNESS)
             self._evidence.append(max(evidence, -MAX_EVIDENCE))
         self._skip_looks -= 1
-        if face.moved and self._skip_looks < 0:
+        same_movement = self.life is Life.PICTURE and now - self._moved_at[1] < PASSING_S
+        if face.moved and self._skip_looks < 0 and not same_movement:
             self._moved_at.append(now)
         self._flat_looks += face.moved is False
         self._other_looks += face.moved is not False
