@@ -59,7 +59,9 @@ def cameras(request, reels, tmp_path, tool):
             sources = [unit.address for unit in units]
 
             def show(unit, name):
-                unit.shoot = lambda time_s: to_jpeg(reels[name][int(time_s * RATE) % (4 * RATE)])
+                # At full speed, calm looks would meet the same two frames of the loop for ever.
+                frames, rate = reels[name], 0.9 * RATE
+                unit.shoot = lambda time_s: to_jpeg(frames[int(time_s * rate) % len(frames)])
 
         yield sources, lambda *names: list(map(show, units, names))
 
