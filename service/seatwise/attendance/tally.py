@@ -5,6 +5,8 @@ from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from seatwise.domain.seats import WITHHELD
+
 Record = Mapping[str, Any]
 """A seat or a speaker as an event stores it."""
 
@@ -64,7 +66,7 @@ class Tally:
                 _count(stay, now)
                 stay.totals.left_at = time
         # Someone whose name is withheld is still seated, but does not count as seen.
-        if (person := record["person"] or record.get("withheld", "")) in self._known:
+        if (person := record["person"] or record.get(WITHHELD, "")) in self._known:
             totals = self.people[person]
             totals.seats[record["label"]] = totals.left_at = None
             if totals.arrived_at is None:

@@ -43,12 +43,10 @@ async def clustering(node: Node, app: FastAPI) -> AsyncIterator[Cameras]:
     )
     waiting: queue.SimpleQueue[Observation | None] = queue.SimpleQueue()
     central = Central(
-        *(
-            config.cluster,
-            terms,
-            Grants(fingerprint, node.venue.seating.outlines),
-            node.venue.journal,
-        ),
+        config.cluster,
+        terms,
+        Grants(fingerprint, node.venue.seating.outlines),
+        node.venue.journal,
         report=waiting.put,
         crowded=lambda: waiting.qsize() >= MOST_WAITING,
     )

@@ -141,10 +141,8 @@ def _explain_no_face(subject: str, seat: SeatConfig, picture: Picture, engine: E
 
 
 def _sitter(engine: Engine, picture: Picture, min_face: float) -> Face | None:
-    tracker, smallest_px = (
-        FaceTracker(engine.detector),
-        min_face * min(picture.width, picture.height),
-    )
+    tracker = FaceTracker(engine.detector)
+    smallest_px = min_face * min(picture.width, picture.height)
     tracker.search(picture, [SearchArea(picture.bounds, smallest_px)], now=0)
     faces = [track.face for track in tracker.visible if track.face.box.size >= smallest_px]
     return choose(faces, picture.bounds)

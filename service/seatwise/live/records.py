@@ -6,10 +6,7 @@ from typing import Any
 
 from seatwise.domain.looks import CameraHealth
 from seatwise.domain.people import Person
-from seatwise.domain.seats import By, Reason, SeatRecord, SeatState, timestamp
-
-WITHHELD = "withheld"
-"""Stored for the attendance list, and never published."""
+from seatwise.domain.seats import WITHHELD, By, Reason, SeatRecord, SeatState, timestamp
 
 
 def stored(record: SeatRecord) -> dict[str, Any]:

@@ -75,6 +75,10 @@ class FaceHistory:
     def vectors(self) -> Vectors:
         return np.array([vector for vector, _ in self._anchors], np.float32)
 
+    @property
+    def has_vectors(self) -> bool:
+        return bool(self._anchors)
+
     def know_by(self, vectors: Vectors, quality: float) -> None:
         """From now on, this is the face in these vectors."""
         self._anchors = deque(((vector, quality) for vector in vectors), MAX_ANCHORS)

@@ -112,7 +112,7 @@ class CameraTracks:
 
     def vectors_of(self, face_id: int) -> Vectors | None:
         face = self._faces.get(face_id)
-        return vectors if face and len(vectors := face.vectors) else None
+        return face.vectors if face and face.has_vectors else None
 
     def vouch_for(self, face_id: int, now: float) -> None:
         """An operator has named what the camera shows now, however it differs from before."""
@@ -163,7 +163,7 @@ class CameraTracks:
 
     def _judge(self, track: _Track, look: ScoredLook) -> None:
         face, track.last_look = track.face, look
-        fresh = face.person_id is None and not len(face.vectors)
+        fresh = face.person_id is None and not face.has_vectors
         resemblance = Resemblance.SAME if fresh else face.compare(look)
         telling = self._rules.is_telling(look)
         in_doubt = resemblance is Resemblance.OTHER or (
@@ -203,14 +203,14 @@ class CameraTracks:
         # Earlier rivals may be the old sitter, half out of the seat.
         for rival in list(rivals)[-2:-1] if named else list(rivals)[:-1]:
             face.add(rival)
-        if not clear or not len(track.face.vectors):
+        if not clear or not track.face.has_vectors:
             face.may_be = frozenset([track.face.id, *(track.face.may_be & self._faces.keys())])
         self._change_face(track, face, look.at)
         return True
 
     def _change_face(self, track: _Track, face: FaceHistory, now: float) -> None:
         """Signs of life stay with the track only if they were not another face's."""
-        if face.id not in track.face.may_be and (len(track.face.vectors) or track.face.person_id):
+        if face.id not in track.face.may_be and (track.face.has_vectors or track.face.person_id):
             track.life = track.rival_life or LifeCheck(self._picture_check, now, skip_looks=1)
         else:
             del self._faces[track.face.id]
@@ -225,9 +225,9 @@ class CameraTracks:
                 resemblance = face.compare(look)
                 if resemblance is Resemblance.SAME:
                     return face
-                if resemblance is not Resemblance.OTHER or not len(face.vectors):
+                if resemblance is not Resemblance.OTHER or not face.has_vectors:
                     unclear.add(face.id)
-        if not len(track.face.vectors):
+        if not track.face.has_vectors:
             track.face.may_be = frozenset(unclear)
         return None
 

@@ -89,7 +89,7 @@ def _with_sitter_in_view(
     rival, clear = best_placed(candidates, seat.id)
     rival = rival if rival and _has_sat_down(seat, rival, now) else None
     if place is None or not in_seat(place, SITTER_MARGIN):
-        if view.body is not None and view.body >= BodyMatch.PRESENT:
+        if view.body is BodyMatch.PRESENT:
             return Decision(Finding.BODY, own)
         if rival and clear and seat.presence is Presence.ASIDE:
             return Decision(Finding.NEWCOMER, rival)

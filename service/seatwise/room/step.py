@@ -78,7 +78,7 @@ def _note_picture(
     seat.looked_at = now
     if view.moving and view.body is not None:
         seat.stirred_at = now
-    if view.body is not None and view.body >= BodyMatch.PRESENT:
+    if view.body is BodyMatch.PRESENT:
         seat.body_at = now
     seat.faces = tuple(face for face in faces if usable and seat.id in face.places)
     places = {one.id: (one.track, one.places[seat.id]) for one in seat.faces if one.track}

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from seatwise.domain.people import Person
-from seatwise.domain.seats import timestamp
+from seatwise.domain.seats import WITHHELD, timestamp
 from seatwise.storage.audit import AuditLog
 from seatwise.storage.events import EventLog
 from seatwise.storage.gallery import Gallery
@@ -74,7 +74,7 @@ def _without_others(value: Any, person_id: str) -> Any:
         return value
     return {
         key: "someone else"
-        if key in ("person", "previous", "withheld") and item not in (None, person_id)
+        if key in ("person", "previous", WITHHELD) and item not in (None, person_id)
         else _without_others(item, person_id)
         for key, item in value.items()
     }

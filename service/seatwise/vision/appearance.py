@@ -61,8 +61,8 @@ class Scene:
     @property
     def without_bars(self) -> Box:
         """The picture inside any black bars along its edges."""
-        lit = self.cells.max(axis=2) > BLACK
-        (left, right), (top, bottom) = (_lit_span(lit.any(axis=axis)) for axis in (0, 1))
+        lit = largest_channel(self.cells) > BLACK
+        (left, right), (top, bottom) = (_lit_span(np.asarray(lit.any(axis))) for axis in (0, 1))
         width, height = self.size
         return Box(left * width, top * height, (right - left) * width, (bottom - top) * height)
 

@@ -19,8 +19,8 @@ INNER_FACE = 0.8
 MIN_CORRELATION = 0.6
 """Under this, the alignment has failed or the face is another, so the pair proves nothing."""
 MIN_LOCAL_CHANGE = 0.17
-"""At this value 1 of 152 composed pictures passed, a blurred and shaken one at 250 kb/s, and each
-of 145 clips and cut-outs of people passed within 2.6 s."""
+"""Of the data that this was chosen on, 1 of 152 composed pictures passed, a blurred and shaken one
+at 250 kb/s, and all 145 people within 2.6 s. Someone who holds very still can stay under it."""
 NOISE_WEIGHT = 2.0
 """Noise and compression change the whole face a little. So many times that level is taken off."""
 FAINT_CONTRAST = 0.15

@@ -6,6 +6,7 @@ import secrets
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 
 from seatwise.domain.picture import Box, Picture
 from seatwise.vision.appearance import Floats
@@ -100,9 +101,7 @@ class FaceTracker:
                 self._tracks.append(Track(next(self._ids), face, now))
 
     def _new_faces(self, picture: Picture, areas: Sequence[SearchArea]) -> list[Face]:
-        around_all = areas[0].box
-        for area in areas:
-            around_all = around_all.union(area.box)
+        around_all = reduce(Box.union, (area.box for area in areas))
         smallest_px = min(area.smallest_face_px for area in areas)
         scanned = [face.box for face in self._detector.scan(picture, smallest_px, around_all)]
         boxes = [box for box in scanned if any(_belongs(box, area) for area in areas)]

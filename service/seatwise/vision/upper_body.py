@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from seatwise.domain.looks import BodyMatch
 from seatwise.domain.picture import Box, Image, Picture
-from seatwise.vision.appearance import Floats, Scene, edges
+from seatwise.vision.appearance import Floats, Scene, edges, largest_channel
 
 CELLS = 16
 """Cells across one face."""
@@ -139,7 +139,7 @@ class UpperBodyTemplate:
         found, known = _roots(self._cut(picture, SLACK)), _roots(self.image)
         errors = cv2.matchTemplate(found, known, cv2.TM_SQDIFF, mask=chest.astype(np.float32))
         left, top = cv2.minMaxLoc(errors)[2]
-        gaps = np.abs(found[top : top + ABOVE + BELOW, left : left + 2 * SIDE] - known).max(axis=2)
+        gaps = largest_channel(np.abs(found[_window(left, top)] - known))
         return bool(np.exp(-((gaps[chest] / COLOUR_TOLERANCE) ** 2)).mean() >= SAME_CLOTHES)
 
     def _match(self, picture: Picture, slack: int, clear: NDArray[np.bool_]) -> tuple[float, Box]:
@@ -165,7 +165,7 @@ class UpperBodyTemplate:
         energy = cv2.matchTemplate((found**2).sum(axis=2), mask, cv2.TM_CCORR)
         norms = np.sqrt(np.maximum(energy, 1) * (known**2).sum()) + 1e-3
         left, top = cv2.minMaxLoc(cv2.matchTemplate(found, known, cv2.TM_CCORR) / norms)[3]
-        there = slice(top, top + ABOVE + BELOW), slice(left, left + 2 * SIDE)
+        there = _window(left, top)
         gaps = _colour_gaps(image[there], self.image, mask > 0)
         alike = np.exp(-((gaps / COLOUR_TOLERANCE) ** 2))
         match = ((found[there] * known).sum(axis=2) * alike).sum() / norms[top, left]
@@ -189,11 +189,16 @@ class UpperBodyTemplate:
         return picture.patch(Box(left, top, columns * cell, rows * cell), (columns, rows))
 
 
+def _window(left: int, top: int) -> tuple[slice, slice]:
+    """The rows and columns that a template covers in a larger cut, at this shift."""
+    return slice(top, top + ABOVE + BELOW), slice(left, left + 2 * SIDE)
+
+
 def _colour_gaps(image: Image, other: Image, mask: NDArray[np.bool_]) -> Floats:
     """(rows, columns): how far the colours differ, once the light within the mask is the same."""
     now, then = _roots(image), _roots(other)
     gain = np.median((now / then)[mask]) if mask.any() else 1
-    return np.asarray(np.abs(now / gain - then).max(axis=2), np.float32)
+    return np.asarray(largest_channel(np.abs(now / gain - then)), np.float32)
 
 
 def _roots(image: Image) -> Floats:
