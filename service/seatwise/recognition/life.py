@@ -7,7 +7,7 @@ from seatwise.domain.evidence import Life
 from seatwise.domain.looks import FaceObservation
 
 FLAT_S, MIN_FLAT_LOOKS = 3.0, 6
-"""A face that stays flat for so long is a picture. Nearly every person moves sooner."""
+"""A face is a picture if it has not moved for so long, and so many looks in a row were flat."""
 RECHECK_S, LAPSE_S = 30.0, 50.0
 """A living face is checked again after the first time, and must have moved by the second."""
 MOVEMENT_COUNTS_S = 10.0
@@ -65,7 +65,7 @@ class LifeCheck:
         same_movement = self.life is Life.PICTURE and now - self._moved_at[1] < PASSING_S
         if face.moved and self._skip_looks < 0 and not same_movement:
             self._moved_at.append(now)
-        self._flat_looks += face.moved is False
+        self._flat_looks = self._flat_looks + 1 if face.moved is False else 0
         self._other_looks += face.moved is not False
 
         # Someone who walks past can make a poster seem to move once.

@@ -4,7 +4,6 @@ However a flat picture is moved, a homography maps one view of it onto the next.
 talks and turns, which leaves a local difference that no homography explains.
 """
 
-from collections import deque
 from dataclasses import dataclass
 
 import cv2
@@ -18,13 +17,19 @@ INNER_FACE = 0.8
 """The compared square in face sizes: brows to chin, without hair or background."""
 MIN_CORRELATION = 0.6
 """Under this, the alignment has failed or the face is another, so the pair proves nothing."""
-MIN_LOCAL_CHANGE = 0.17
-"""Of the data that this was chosen on, 1 of 152 composed pictures passed, a blurred and shaken one
-at 250 kb/s, and all 145 people within 2.6 s. Someone who holds very still can stay under it."""
-NOISE_WEIGHT = 2.0
-"""Noise and compression change the whole face a little. So many times that level is taken off."""
-FAINT_CONTRAST = 0.15
-"""In square roots of a grey level. A face with less contrast than this is mostly noise."""
+MIN_LOCAL_CHANGE = 0.08
+"""Of the data that this was chosen on, none of 431 composed pictures passed, not even blurred and
+shaken at 250 kb/s, and 205 of 206 clips of people did within 3 s."""
+FAINT_CHANGE, MAX_POSES = 0.03, 7
+"""A look that differs by the first is worth keeping, since slow movement adds up. Nearly all looks
+at a picture stay under it, so that a picture costs one comparison a look."""
+NOISE_WEIGHT, QUIET_SHARE = 3.0, 0.2
+"""Noise and compression change the whole face a little, even its quietest fifth. So many times
+that level is taken off."""
+EDGE_SHARE = 0.4
+"""Compression errs most at strong edges. This share of the noise is taken to grow with them."""
+FAINT_CONTRAST = 0.5
+"""In square roots of a grey level. The change of a face with only this contrast counts half."""
 MAX_SHIFT = 0.3
 """In face sizes. A face that moved further between two looks is too blurred to compare."""
 BOX_JITTER = 1.25
@@ -34,7 +39,7 @@ _DOWN, _ACROSS = np.mgrid[-1 : 1 : SIDE_PX * 1j, -1 : 1 : SIDE_PX * 1j].astype(n
 _INNER = np.s_[MARGIN_PX:-MARGIN_PX, MARGIN_PX:-MARGIN_PX]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class _Pose:
     """A face's band-passed grey values, with a margin in which to align it."""
 
@@ -61,30 +66,35 @@ class _Pose:
 class FlatPictureCheck:
     """Follows the poses of one face.
 
-    One odd look, such as a damaged frame or a passing hand, makes a second pose. So only a third,
-    which differs from all those before it, counts as movement.
+    One odd look, such as a damaged frame or a passing hand, makes a second pose. So only three
+    poses that all differ from each other count as movement.
     """
 
     def __init__(self) -> None:
-        self._poses: deque[_Pose] = deque(maxlen=3)
+        self._poses: dict[_Pose, set[_Pose]] = {}
+        """Oldest first, each with the earlier ones from which it differs."""
         self._box: Box | None = None
 
     def moved(self, picture: Picture, face: Box) -> bool | None:
-        """False if this look repeats an earlier pose, and None if it proves nothing yet."""
+        """False if this look repeats all the poses that are kept, and None if it proves nothing."""
         last = self._box or face
         if face.distance(last) > MAX_SHIFT * face.size:
             self._poses.clear()
         elif 1 / BOX_JITTER < face.size / last.size < BOX_JITTER:
             face = face.square(last.size / face.size)
         self._box = face
-        pose, differences = _Pose.of(picture, face), 0
-        for earlier in reversed(self._poses):
-            change = _local_change(earlier, pose)
-            if change is not None and change < MIN_LOCAL_CHANGE:
-                return False
-            differences += change is not None
-        self._poses.append(pose)
-        return True if differences >= 2 else None
+        pose, poses = _Pose.of(picture, face), self._poses
+        measured = {earlier: _local_change(earlier, pose) for earlier in poses}
+        changes = {earlier: change for earlier, change in measured.items() if change is not None}
+        different = {earlier for earlier, change in changes.items() if change >= MIN_LOCAL_CHANGE}
+        if any(poses[earlier] & different for earlier in different):
+            self._poses = {pose: set()}
+            return True
+        if changes and max(changes.values()) < FAINT_CHANGE:
+            self._poses = {next(iter(changes)): set()}
+        else:
+            self._poses = dict([*poses.items(), (pose, different)][-MAX_POSES:])
+        return False if changes and not different else None
 
 
 def _local_change(earlier: _Pose, later: _Pose) -> float | None:
@@ -115,9 +125,10 @@ def _local_change(earlier: _Pose, later: _Pose) -> float | None:
     counted = (np.minimum(earlier.inside[_INNER], inside) > 0.99)[3:-3, 3:-3]
     if counted.mean() < 0.5:
         return None
-    local = np.sqrt(cv2.GaussianBlur(left**2, (0, 0), 2))[3:-3, 3:-3][counted]
+    noise = 1 - EDGE_SHARE + EDGE_SHARE * cv2.GaussianBlur(mean**2, (0, 0), 3)
+    local = np.sqrt(cv2.GaussianBlur(left**2, (0, 0), 2) / noise)[3:-3, 3:-3][counted]
     contrast = (known_spread + found_spread) / 2
-    change = float(local.max() - NOISE_WEIGHT * np.median(local))
+    change = float(local.max() - NOISE_WEIGHT * np.quantile(local, QUIET_SHARE))
     return change * contrast / (contrast + FAINT_CONTRAST)
 
 
