@@ -14,6 +14,8 @@ from tests.scenes import emptied
 
 SIZE = (640, 360)
 STEP_S = 0.2
+SPEED = 0.87
+"""At full speed, a short clip repeats in step with the looks, which then all see one frame."""
 FACE_PX = 110
 SIDE, ABOVE, BELOW = 1.7, 1.2, 2.6
 """A cut-out's reach from the middle of its face, in faces."""
@@ -35,7 +37,7 @@ class CutOut:
 
     def at(self, time_s, pose="up"):
         """An image and its opacity. `pose` is `up`, `down` (head bowed) or `coat` (no person)."""
-        step = round(time_s / STEP_S) % (2 * len(self.images) - 2)
+        step = round(SPEED * time_s / STEP_S) % (2 * len(self.images) - 2)
         index = 0 if pose == "coat" else min(step, 2 * len(self.images) - 2 - step)
         image, (x, y) = self.images[index], self.centres[index]
         down, across = np.ogrid[: image.shape[0], : image.shape[1]]

@@ -152,6 +152,18 @@ def someone_leans_in_while_the_sitter_looks_down(w, a, b, c):
 
 
 @story
+def someone_leans_over_a_sitter_who_has_not_looked_up_yet(w, a, b, c):
+    spot, at = w.seat_spot(0.12), w.between(6, 9)
+    until = at + w.between(4, 10)
+    w.add(a, spot)
+    w.figure.poses.append((0, until + 3, "down"))
+    leaning = w.beside(spot, spot.y - w.between(0, 0.12), spot.size * w.between(0.85, 1.2))
+    w.add(b, leaning, at, until)
+    w.expect(1, 0, NO_NAME)
+    w.expect(1, until + 3, a)
+
+
+@story
 def someone_sits_where_another_stood(w, a, b, c):
     spot = w.seat_spot(0.07)
     standing = w.beside(spot, w.between(0.25, 0.4), spot.size * w.between(0.8, 1))

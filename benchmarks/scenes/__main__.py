@@ -15,8 +15,8 @@ from tests.cutouts import people
 from tests.playback import Playback, judge
 from tests.stories import STORIES, compose
 
-TUNING_SEEDS = 1000
-"""Constants were chosen on seeds under this, with every other person. Figures use none of those."""
+TUNING_SEEDS = 3000
+"""Rules and constants were chosen on seeds under this. Figures use none of those."""
 
 engine_of = cache(load_engine)
 
@@ -24,7 +24,7 @@ engine_of = cache(load_engine)
 def play(engine, kind_and_seed):
     cv2.setNumThreads(1)
     kind, seed = kind_and_seed
-    cast = people(DATA)[:: 2 if seed < TUNING_SEEDS else 1]
+    cast = people(DATA)
     return judge(Playback(DATA, engine_of(engine), cast, compose(DATA, cast, kind, seed)).run())
 
 

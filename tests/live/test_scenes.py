@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.cutouts import people
+from seatwise.domain.picture import ArrayPicture
+from tests.cutouts import cut_out, people
 from tests.playback import Playback, judge
-from tests.staging import Scene
+from tests.staging import NO_NAME, Figure, Scene, Spot
 from tests.stories import STORIES, Writer, compose
 
 
@@ -30,6 +31,43 @@ def test_classic_gives_no_wrong_name_and_names_most_sitters(data, classic, model
     outcomes = [judge(Playback(data, classic, cast, scene).run()) for scene in scenes]
     assert [line for outcome in outcomes for line in outcome.wrong_names] == []
     assert sum(one.named_in_time for one in outcomes) >= 0.7 * sum(one.sitters for one in outcomes)
+
+
+def play(data, engine, cast, writer):
+    return judge(Playback(data, engine, cast, writer.scene).run())
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_someone_who_holds_very_still_is_not_taken_for_a_picture(data, neural, cast, seed):
+    writer = Writer(data, random.Random(seed))
+    writer.sit("seated/p02", Spot(0.5, 0.4, 0.2))
+    assert play(data, neural, [*cast, "seated/p02"], writer).misses == []
+
+
+@pytest.mark.parametrize("lifted_s", [5.5, 6, 6.5, 7])
+def test_a_brochure_that_one_look_catches_half_way_up_keeps_the_name(data, neural, cast, lifted_s):
+    writer, held = Writer(data, random.Random(0)), Spot(0.5, 0.38, 0.2)
+    writer.sit(cast[0], held)
+    path = [(lifted_s, replace(held, y=0.9)), (lifted_s + 1.5, held), (20, held)]
+    writer.shot.figures.append(Figure(cut_out(data, cast[1]), path, printed=True, shake=0.05))
+    writer.lasts(16)
+    assert play(data, neural, cast, writer).misses == []
+
+
+@pytest.mark.parametrize("replaced_s", [6, 6.7, 7.4])
+def test_a_name_goes_in_time_although_the_next_sitter_shows_no_face(data, neural, cast, replaced_s):
+    writer, spot = Writer(data, random.Random(0)), Spot(0.5, 0.45, 0.25)
+    writer.sit(cast[0], spot, 0, replaced_s, slides=False)
+    writer.add("seated/p05", spot, replaced_s, slides=False)
+    writer.figure.poses.append((0, 99, "down"))
+    writer.expect(1, replaced_s, NO_NAME)
+    assert play(data, neural, cast, writer).wrong_names == []
+
+
+def test_classic_finds_a_dark_face_before_a_bright_wall(data, classic, models):
+    pictures = map(ArrayPicture, cut_out(data, "seated/p29").images)
+    found = [bool(classic.detector.scan(picture, 60)) for picture in pictures]
+    assert sum(found) >= 0.8 * len(found)
 
 
 def test_the_judge_sees_a_wrong_name_and_a_late_one(data, neural, cast):

@@ -81,6 +81,8 @@ class SeatObservation:
     """Now and then: what the sitter looks like, for whichever process watches the seat next."""
     preview: bytes | None = None
     """The region as a small JPEG, where attention asked for it."""
+    beside_unseen_sitter: frozenset[int] = frozenset()
+    """In a free seat: the tracks that came after someone else, who still moves in the chair."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -115,8 +115,8 @@ class FaceHistory:
             self.telling_since = look.at
         share = scores.of(self.person_id)
         contested = 1 - scores.stranger - share >= HOPELESS
-        alike = same or resemblance is Resemblance.LIKELY
-        if alike and self._firm and share < rules.threshold and not contested:
+        excused = same or resemblance is Resemblance.LIKELY or not rules.is_telling(look)
+        if excused and self._firm and share < rules.threshold and not contested:
             return
         self.window.add(scores, look.quality if rules.window.weighted else 1.0)
         average, looks = self.window.average(), len(self.window)

@@ -8,7 +8,7 @@ from seatwise.domain.looks import BodyMatch, Place, SeatObservation
 from seatwise.domain.seats import Reason
 from seatwise.room.placement import SITTER_MARGIN, fit, in_seat
 from seatwise.room.presence import Finding, Presence
-from seatwise.room.seat import Decision, RoomSeat, Sitter
+from seatwise.room.seat import LONG_AGO, Decision, RoomSeat, Sitter
 
 CLEARLY_BETTER = 1.5
 """Of several faces in a free seat, one must fit this many times better than the next."""
@@ -41,7 +41,7 @@ def choose(
     candidates = [one for one in near if not seat.layout.is_bystander(one.id, one.places[seat.id])]
 
     if sitter is None:
-        decision = _for_free_seat(seat, candidates, near, now)
+        decision = _for_free_seat(seat, view, candidates, near, now)
     elif own and own.match is Match.SAME and own.verified_at >= seat.picture_since:
         decision = _with_sitter_in_view(seat, view, own, candidates, now)
     else:
@@ -64,14 +64,18 @@ def best_placed(faces: Sequence[FaceEvidence], seat_id: int) -> tuple[FaceEviden
 
 
 def _for_free_seat(
-    seat: RoomSeat, candidates: Sequence[FaceEvidence], near: Sequence[FaceEvidence], now: float
+    seat: RoomSeat,
+    view: SeatObservation,
+    candidates: Sequence[FaceEvidence],
+    near: Sequence[FaceEvidence],
+    now: float,
 ) -> Decision:
     best, clear = best_placed(candidates, seat.id)
     if best is None:
         person_near = any(face.life is not Life.PICTURE for face in near)
         reason = Reason.PICTURE if candidates else Reason.BYSTANDER if person_near else None
         return Decision(Finding.NOTHING, reason=reason)
-    if not clear:
+    if not clear or best.track in view.beside_unseen_sitter:
         return Decision(Finding.FACE, best, Reason.SEVERAL_FACES)
     if _has_sat_down(seat, best, now):
         return Decision(Finding.NEWCOMER, best)
@@ -114,40 +118,47 @@ def _without_sitter_in_view(
     now: float,
 ) -> Decision:
     """`own` is a face that the sitter's track shows, but that is not clearly theirs."""
-    body = view.body or BodyMatch.ABSENT
-    astir = view.body is not None and now - seat.stirred_at < ASTIR_S
-    # A neighbour may hide most of the sitter's body, so a faint or a recent match is enough.
-    holds = (astir and body >= BodyMatch.FAINT) or now - seat.body_at < BODY_MEMORY_S
+    faint = view.body is BodyMatch.FAINT and _is_astir(seat, view, now)
+    # A neighbour may hide most of the sitter's body, so a faint or a recent match keeps them out.
+    holds = faint or now - seat.body_at < BODY_MEMORY_S
     in_place = [one for one in candidates if seat.layout.is_sitters_place(one.places[seat.id])]
-    rivals = in_place if holds else candidates
-    rival, clear = best_placed(rivals, seat.id)
+    rival, clear = best_placed(in_place if holds else candidates, seat.id)
     if rival and clear and rival.distinct and _has_sat_down(seat, rival, now):
         known = rival not in in_place and view.body is not None
         if not (known and _may_only_lean_in(seat, rival.places[seat.id], now)):
             return Decision(Finding.NEWCOMER, rival)
 
+    present = view.body is BodyMatch.PRESENT
     if seat.presence in (Presence.UNWATCHED, Presence.CHECKING):
-        there = body >= BodyMatch.PRESENT and not (own or best_placed(candidates, seat.id)[0])
+        there = present and not (own or best_placed(candidates, seat.id)[0])
     elif own and own.match is not Match.UNJUDGED:
         # It may be a hand on the face. That is no excuse for a name that only an operator gave.
-        there = own.match is Match.UNCLEAR and body >= BodyMatch.PRESENT and not seat.word
+        there = present and own.match is Match.UNCLEAR and not seat.word
     elif rival and (rival not in in_place or rival.life is Life.ALIVE):
         there = False
-    elif in_place:  # a brochure, which may go on to hide all of the sitter
-        likely = body is BodyMatch.FAINT and all(face.motionless for face in in_place)
-        likely |= seat.presence is Presence.HIDDEN
-        there = body >= BodyMatch.PRESENT or (astir and likely)
-    else:
-        kept_out = len(rivals) < len(candidates)
-        there = body >= BodyMatch.PRESENT or kept_out
-        there |= body is BodyMatch.FAINT and astir and len(seat.faces) == bool(own)
+    elif in_place:
+        there = present or _is_behind_brochure(seat, view, in_place, now)
+    else:  # with no neighbour to explain it, a faint match can only carry on from a clear one
+        there = present or (holds and bool(candidates)) or (faint and seat.body_at > LONG_AGO)
     if there:
         return Decision(Finding.BODY, own)
-    if own or rival:
+    if own or rival or (faint and not seat.faces):
         return Decision(Finding.UNCLEAR_FACE, own, None if clear else Reason.SEVERAL_FACES)
     if view.body is None and view.moving:
         return Decision(Finding.MOVEMENT)
     return Decision(Finding.NOTHING, reason=Reason.PICTURE if candidates else None)
+
+
+def _is_astir(seat: RoomSeat, view: SeatObservation, now: float) -> bool:
+    return view.body is not None and now - seat.stirred_at < ASTIR_S
+
+
+def _is_behind_brochure(
+    seat: RoomSeat, view: SeatObservation, faces: Sequence[FaceEvidence], now: float
+) -> bool:
+    """`faces` are in the sitter's place. A brochure may go on to hide all of the sitter."""
+    likely = view.body is BodyMatch.FAINT and all(face.motionless for face in faces)
+    return _is_astir(seat, view, now) and (likely or seat.presence is Presence.HIDDEN)
 
 
 def _may_only_lean_in(seat: RoomSeat, place: Place, now: float) -> bool:

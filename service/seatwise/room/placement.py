@@ -13,7 +13,7 @@ TOP_MARGIN = 0.2
 """A face above this is of someone standing. A face smaller than this must be lower still."""
 SITTER_MARGIN = 0.07
 """Someone who already has the seat may sit this much further out."""
-STANDING_Y, STANDING_SIZE = 0.28, 0.7
+STANDING_Y, STANDING_SIZE = 0.32, 0.7
 """A face above this, and under this share of the last sitter's size, stands behind the seat."""
 PLAIN_FIT = 0.75
 """A face that fits this well may take the seat, even if it was a bystander's before."""

@@ -78,7 +78,7 @@ TRANSITIONS: Mapping[Presence, Mapping[Finding, Presence]] = {
     Presence.SEATED: _WATCHED,
     Presence.HIDDEN: _WATCHED,
     Presence.ASIDE: _WATCHED,
-    Presence.MISSING: _WATCHED,
+    Presence.MISSING: _WATCHED | {Finding.OVERDUE: Presence.WITHHELD},
     Presence.DOUBTED: _WATCHED
     | {Finding.NOTHING: Presence.DOUBTED, Finding.OVERDUE: Presence.WITHHELD},
     Presence.UNWATCHED: _WATCHED | dict.fromkeys(_UNPROVEN, Presence.CHECKING),

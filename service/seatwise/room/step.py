@@ -146,8 +146,12 @@ def _time_out(seat: RoomSeat, rules: RoomConfig, now: float) -> Finding | None:
     stays_aside = presence is Presence.ASIDE and seat.microphone_since is None
     if is_coat or is_faceless or (stays_aside and lasted_s > ASIDE_S):
         return Finding.GONE
-    in_doubt = presence in (Presence.DOUBTED, Presence.CHECKING)
-    return Finding.OVERDUE if in_doubt and lasted_s >= DOUBT_S else None
+    if presence is Presence.CHECKING:
+        return Finding.OVERDUE if lasted_s >= DOUBT_S else None
+    # What still moves where nothing of the sitter is found may be someone else.
+    doubted_at = now if presence is Presence.DOUBTED else seat.stirred_at
+    since = min(seat.presence_since, seat.missed_at)
+    return Finding.OVERDUE if doubted_at - since >= DOUBT_S else None
 
 
 def _review_word(seat: RoomSeat, rules: RoomConfig, now: float) -> None:

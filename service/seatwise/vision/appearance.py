@@ -72,13 +72,19 @@ class Scene:
         """The share of lit cells, in or around boxes, that differ beyond a change of light."""
         if self.size != other.size:
             return 1.0
+        counted = self._lit(other) & (self.cells_in(inside) if inside else ~self.cells_in(*outside))
+        return float(self.changed_cells(other)[counted].mean()) if counted.any() else 0.0
+
+    def changed_cells(self, other: "Scene", levels: int = CHANGED_LEVELS) -> NDArray[np.bool_]:
+        """(rows, columns): the lit cells that differ beyond a change of light."""
+        if not (lit := self._lit(other)).any():
+            return lit
         now, then = self.cells.astype(np.float32) + 1, other.cells.astype(np.float32) + 1
-        lit = largest_channel(np.maximum(now, then)) > DARK
-        counted = lit & (self.cells_in(inside) if inside else ~self.cells_in(*outside))
-        if not counted.any():
-            return 0.0
         gain = min(max(float(np.median((now[..., 1] / then[..., 1])[lit])), 0.3), 3)
-        return float(np.mean(largest_channel(np.abs(now - gain * then))[counted] > CHANGED_LEVELS))
+        return np.asarray(lit & (largest_channel(np.abs(now - gain * then)) > levels))
+
+    def _lit(self, other: "Scene") -> NDArray[np.bool_]:
+        return np.asarray(largest_channel(np.maximum(self.cells, other.cells)) >= DARK)
 
     def equal_share(self, other: "Scene") -> float:
         """The share of cells that are the same, in the same light."""

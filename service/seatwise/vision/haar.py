@@ -2,17 +2,23 @@
 
 import threading
 from pathlib import Path
+from typing import cast
 
 import cv2
+import numpy as np
 
-from seatwise.domain.picture import Box, Picture, View
+from seatwise.domain.picture import Box, Image, Picture, View
 from seatwise.vision.faces import Face
 
 WINDOW_PX = 20
 FACE_PX = 32
 """A patch is scaled so that the face expected in it has this size."""
+TILTS = (0, 15, -15)
+"""In degrees. The cascade finds only upright faces, so a face that it loses is tried tilted."""
 USUAL_GREY = 60
 MOST_GAIN = 6
+LIFT_SHADOWS = (255 * np.cbrt(np.arange(256) / 255)).astype(np.uint8)
+"""Without it, the cascade misses a dark face before a bright wall."""
 
 _loaded = threading.local()
 
@@ -34,9 +40,15 @@ class Haar:
 
     def near(self, picture: Picture, box: Box) -> Face | None:
         patch = box.square(2)
-        view = View(picture.patch(patch, (2 * FACE_PX, 2 * FACE_PX)), patch)
-        faces = _detect(view, 1.06, round(FACE_PX * 0.75), round(FACE_PX * 1.35))
-        return max(faces, key=lambda face: face.score, default=None)
+        image = picture.patch(patch, (2 * FACE_PX, 2 * FACE_PX))
+        for tilt in TILTS:
+            # The face is near the middle, which turning the patch does not move.
+            turn = cv2.getRotationMatrix2D((FACE_PX - 0.5, FACE_PX - 0.5), tilt, 1)
+            turned = cv2.warpAffine(image, turn, image.shape[:2], borderMode=cv2.BORDER_REPLICATE)
+            view = View(cast(Image, turned), patch)
+            if faces := _detect(view, 1.06, round(FACE_PX * 0.75), round(FACE_PX * 1.35)):
+                return max(faces, key=lambda face: face.score)
+        return None
 
 
 def _detect(view: View, step: float, smallest_px: int, largest_px: int) -> list[Face]:
@@ -44,7 +56,7 @@ def _detect(view: View, step: float, smallest_px: int, largest_px: int) -> list[
     # The cascade skips windows of little contrast, which in a dim room is all of them.
     gain = min(max(USUAL_GREY / (cv2.mean(grey)[0] + 1), 1), MOST_GAIN)
     boxes, votes = cascade("frontalface_alt2").detectMultiScale2(
-        cv2.convertScaleAbs(grey, alpha=gain),
+        cv2.LUT(cv2.convertScaleAbs(grey, alpha=gain), LIFT_SHADOWS),
         scaleFactor=step,
         minNeighbors=2,
         minSize=(smallest_px, smallest_px),

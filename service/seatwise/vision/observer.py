@@ -25,9 +25,11 @@ from seatwise.vision.freezing import FreezeWatch
 from seatwise.vision.print_model import PrintModel, print_model_if_at_hand
 from seatwise.vision.quality import judge
 from seatwise.vision.seat_view import SeatView
-from seatwise.vision.tracker import FaceTracker, Track
+from seatwise.vision.tracker import SAME_BOX, FaceTracker, Track
 
 PRINT_MODEL_LOOKS = 2
+OVERLAP_S = 3.0
+"""A head whose face the detector has lost is taken to stay where it was for this long."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +83,7 @@ class CameraObserver:
         """`attention` is by seat. `next_in_s` is how long the next look may take to come."""
         scene = Scene(picture)
         for seat_id, view in self._views.items():
-            view.show(picture, scene, attention[seat_id])
+            view.show(picture, scene, attention[seat_id], now)
         health = self._health(scene, now, attention)
         running = [view for view in self._views.values() if not attention[view.seat.id].paused]
         if health is CameraHealth.COVERED or not running:
@@ -191,7 +193,7 @@ class CameraObserver:
         if check_life and not track.checked_life and track.id != wanted.sitter:
             track.flat_check = FlatPictureCheck()  # its poses may be of an earlier face
         track.checked_life = check_life
-        if check_life and tools.picture_check and not self._is_overlapped(track):
+        if check_life and tools.picture_check and not self._is_overlapped(track, now):
             seen = replace(seen, moved=track.flat_check.moved(picture, self._head(track)))
         head = glance(picture, face.box)
         if not self._needs_vector(track, head, wanted.verify_every_s, now + next_in_s):
@@ -210,12 +212,16 @@ class CameraObserver:
             seen = replace(seen, crop=portrait.crop(picture, face.box), hint=_hint(picture, face))
         return seen
 
-    def _is_overlapped(self, track: Track) -> bool:
+    def _is_overlapped(self, track: Track, now: float) -> bool:
         """A nearer head that passes over a picture would make it seem to move."""
-        inner = self._head(track).square(INNER_FACE)
-        others = (self._head(other) for other in self._tracker.visible if other is not track)
+        head = self._head(track)
+        inner = head.square(INNER_FACE)
+        lately = self._tracker.seen_since(now - OVERLAP_S)
+        others = (self._head(other) for other in lately if other is not track)
         return any(
-            one.size > inner.size / INNER_FACE and inner.intersection(one.square(1.4))
+            one.size > head.size
+            and inner.intersection(one.square(1.4))
+            and one.similarity(head) < SAME_BOX
             for one in others
         )
 

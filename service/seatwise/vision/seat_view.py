@@ -10,9 +10,10 @@ from seatwise.config.seats import SeatConfig
 from seatwise.domain.looks import Attention, BodyMatch, Place, SeatObservation
 from seatwise.domain.picture import Box, Picture, Region, to_jpeg
 from seatwise.vision.appearance import Scene
+from seatwise.vision.chair_movement import ChairMovement
 from seatwise.vision.outline import pack, unpack
 from seatwise.vision.tracker import SearchArea
-from seatwise.vision.upper_body import UpperBodyTemplate, body_region
+from seatwise.vision.upper_body import UpperBodyTemplate, body_region, with_arms
 
 SEARCH_ON_CHANGE, SEARCH_EVERY_S = 0.003, 7
 """A region is searched for new faces when this share of it has changed, and else this often."""
@@ -28,7 +29,7 @@ FOREGROUND_LEVELS = 6
 """More than a camera's noise changes a cell."""
 SAME_WALL = 0.3
 """A sitter leaves at least this share of the wall behind them in view."""
-OUTLINE_EVERY_S = 5.0
+EARLIER_BODY_S, OUTLINE_EVERY_S = 1.5, 5.0
 PREVIEW_PX = 480
 
 
@@ -47,16 +48,22 @@ class SeatView:
         self._foreground: NDArray[np.bool_] | None = None
         """The cells that have changed since then."""
         self._wall: Scene | None = None
+        self._chair: ChairMovement | None = None
         self._sitter = unpack(outline) if outline else None
+        self._earlier: UpperBodyTemplate | None = None
+        """The sitter a moment before, in case something was already rising in front of them."""
+        self._earlier_at = -math.inf
         self._last_bodies: dict[int, UpperBodyTemplate] = {}
         """By track. The room says at the next look which of them, if any, was the sitter."""
 
-    def show(self, picture: Picture, whole: Scene, attention: Attention) -> None:
+    def show(self, picture: Picture, whole: Scene, attention: Attention, now: float) -> None:
         self.region = Region(picture, self.seat.region)
         self.scene = whole if self.region.box == picture.bounds else Scene(self.region)
         if not attention.occupied:
-            self._sitter, self._outlined_at = None, -math.inf
+            self._sitter, self._earlier, self._outlined_at = None, None, -math.inf
         elif attention.sitter in self._last_bodies:
+            if now - self._earlier_at >= EARLIER_BODY_S:
+                self._earlier, self._earlier_at = self._sitter, now
             self._sitter = self._last_bodies[attention.sitter]
             if self._looks_empty(self._sitter.scene, self._sitter.region, 2 * LOOKS_EMPTY):
                 self._empty = None  # the sitter was already in it, facing away
@@ -125,7 +132,18 @@ class SeatView:
         outline = None
         if sitter and own and now - self._outlined_at >= OUTLINE_EVERY_S:
             outline, self._outlined_at = pack(sitter), now
-        return SeatObservation(self.seat.id, True, body, moving, outline, self._preview(attention))
+        self._chair = None if attention.occupied else self._chair or ChairMovement()
+        return SeatObservation(
+            self.seat.id,
+            usable=True,
+            body=body,
+            moving=moving,
+            outline=outline,
+            preview=self._preview(attention),
+            beside_unseen_sitter=self._chair.note(self.scene, boxes, now)
+            if self._chair
+            else frozenset(),
+        )
 
     def observe_nothing(self, attention: Attention) -> SeatObservation:
         return SeatObservation(self.seat.id, preview=self._preview(attention))
@@ -137,11 +155,13 @@ class SeatView:
         if self._looks_empty(self.scene, sitter.region, LOOKS_EMPTY):
             return BodyMatch.ABSENT, False
         just_cut, new_view = (
-            self.scene.changed(earlier, outside=[_with_arms(sitter)]) > CUT
+            self.scene.changed(earlier, outside=[with_arms(sitter.face)]) > CUT
             for earlier in (previous, sitter.scene)
         )
         moving = sitter.has_moved(self.region, faces) and not just_cut
         body = sitter.find(self.region, faces, moving=moving)
+        if self._earlier and any(sitter.is_at(face) for face in faces):  # perhaps a brochure's
+            body = max(body, self._earlier.find(self.region, faces, moving=moving))
         return None if new_view and body < BodyMatch.PRESENT else body, moving
 
     def _looks_empty(self, scene: Scene, place: Box, share: float) -> bool:
@@ -152,9 +172,3 @@ class SeatView:
             return None
         scale = min(PREVIEW_PX / max(self.region.width, self.region.height), 1)
         return to_jpeg(self.region.view(scale=scale).image, 75)
-
-
-def _with_arms(sitter: UpperBodyTemplate) -> Box:
-    """All of the picture that a sitter may cover."""
-    box, margin = sitter.region, sitter.face.size / 2
-    return Box(box.x - margin, box.y - margin, box.width + 2 * margin, sitter.scene.size[1])

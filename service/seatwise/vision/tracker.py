@@ -66,6 +66,9 @@ class FaceTracker:
     def visible(self) -> list[Track]:
         return [track for track in self._tracks if track.visible]
 
+    def seen_since(self, moment: float) -> list[Track]:
+        return [track for track in self._tracks if track.seen_at >= moment]
+
     def lose_all(self) -> None:
         """There was no picture."""
         for track in self._tracks:

@@ -48,6 +48,12 @@ def body_region(face: Box) -> Box:
     return Box(x - SIDE * cell, y - ABOVE * cell, 2 * SIDE * cell, (ABOVE + BELOW) * cell)
 
 
+def with_arms(face: Box) -> Box:
+    """All of the picture that the person with this face may cover."""
+    box, margin = body_region(face), face.size / 2
+    return Box(box.x - margin, box.y - margin, box.width + 2 * margin, 4 * box.height)
+
+
 class UpperBodyTemplate:
     """A sitter's hair, neck and clothes. The face is left out, since that is what gets hidden."""
 
