@@ -216,7 +216,7 @@ class CameraObserver:
         """A nearer head that passes over a picture would make it seem to move."""
         head = self._head(track)
         inner = head.square(INNER_FACE)
-        lately = self._tracker.seen_since(now - OVERLAP_S)
+        lately = self._tracker.seen_since(max(now - OVERLAP_S, track.began_at))
         others = (self._head(other) for other in lately if other is not track)
         return any(
             one.size > head.size

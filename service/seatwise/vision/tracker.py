@@ -31,6 +31,7 @@ class Track:
 
     id: int
     face: Face
+    began_at: float
     seen_at: float
     visible: bool = True
     new: bool = True
@@ -101,7 +102,7 @@ class FaceTracker:
             if track := min(lost, key=lambda one: face.box.distance(one.face.box), default=None):
                 _advance(track, face, now, interrupted=True)
             else:
-                self._tracks.append(Track(next(self._ids), face, now))
+                self._tracks.append(Track(next(self._ids), face, now, now))
 
     def _new_faces(self, picture: Picture, areas: Sequence[SearchArea]) -> list[Face]:
         around_all = reduce(Box.union, (area.box for area in areas))
