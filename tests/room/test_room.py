@@ -131,6 +131,22 @@ def test_a_face_in_the_middle_takes_over_from_one_at_the_side():
     assert hall[1] == "a"
 
 
+def test_a_chance_match_of_the_body_does_not_keep_the_name_on_a_new_sitter():
+    hall = Hall()
+    hall.face(1, "a", place=SIDE)
+    faint = observation(1, body=BodyMatch.FAINT, moving=True)
+    hall.stay(faint, 4, [("B", {"track": 11})])
+    assert hall[1] == "unknown"
+
+
+def test_a_face_that_is_found_only_now_and_then_can_still_change_seats(hall):
+    for _ in range(3):
+        hall.face(2, "a", looks=4)
+        hall.see(observation(1))
+        hall.see(observation(1), [("a", {"place": replace(MIDDLE, x=0.02)})])
+    assert hall[2] == "a"
+
+
 def test_a_bystander_does_not_inherit_the_seat_but_that_knowledge_fades(hall):
     two_faces(hall, ("a", MIDDLE), ("b", SIDE))
     alone = [("b", {"place": SIDE, "track": 11})]

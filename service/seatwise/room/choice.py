@@ -119,13 +119,14 @@ def _without_sitter_in_view(
 ) -> Decision:
     """`own` is a face that the sitter's track shows, but that is not clearly theirs."""
     faint = view.body is BodyMatch.FAINT and _is_astir(seat, view, now)
-    # A neighbour may hide most of the sitter's body, so a faint or a recent match keeps them out.
-    holds = faint or now - seat.body_at < BODY_MEMORY_S
+    # A neighbour may hide most of the sitter's body, so a faint match carries on from a clear one.
+    # By itself it may be chance.
+    holds = now - seat.body_at < BODY_MEMORY_S or (faint and seat.body_at > LONG_AGO)
     in_place = [one for one in candidates if seat.layout.is_sitters_place(one.places[seat.id])]
     rival, clear = best_placed(in_place if holds else candidates, seat.id)
     if rival and clear and rival.distinct and _has_sat_down(seat, rival, now):
         known = rival not in in_place and view.body is not None
-        if not (known and _may_only_lean_in(seat, rival.places[seat.id], now)):
+        if not (known and _may_only_lean_in(seat, rival.places[seat.id], faint, now)):
             return Decision(Finding.NEWCOMER, rival)
 
     present = view.body is BodyMatch.PRESENT
@@ -138,8 +139,8 @@ def _without_sitter_in_view(
         there = False
     elif in_place:
         there = present or _is_behind_brochure(seat, view, in_place, now)
-    else:  # with no neighbour to explain it, a faint match can only carry on from a clear one
-        there = present or (holds and bool(candidates)) or (faint and seat.body_at > LONG_AGO)
+    else:
+        there = present or (holds and (faint or bool(candidates)))
     if there:
         return Decision(Finding.BODY, own)
     if own or rival or (faint and not seat.faces):
@@ -161,17 +162,17 @@ def _is_behind_brochure(
     return _is_astir(seat, view, now) and (likely or seat.presence is Presence.HIDDEN)
 
 
-def _may_only_lean_in(seat: RoomSeat, place: Place, now: float) -> bool:
+def _may_only_lean_in(seat: RoomSeat, place: Place, faint_body: bool, now: float) -> bool:
     """It takes a moment to see whether the sitter's own place is still astir.
 
     A face that fits the seat much worse than theirs did waits longer, and while anything moves.
+    With a faint match of their body, so does a face that fits it worse at all.
     """
     home = seat.layout.home
-    much_worse = home is not None and _advantage(home, place) >= RIVAL_FIT
-    watched_s = now - min(seat.missed_at, now)
-    if much_worse and now - seat.stirred_at < BODY_MEMORY_S:
+    worse = home is not None and _advantage(home, place) >= (1 if faint_body else RIVAL_FIT)
+    if worse and now - seat.stirred_at < BODY_MEMORY_S:
         return True
-    return watched_s < ASTIR_S * (2 if much_worse else 1)
+    return now - min(seat.missed_at, now) < ASTIR_S * (2 if worse else 1)
 
 
 def _advantage(place: Place, other: Place) -> float:

@@ -16,8 +16,13 @@ BOTH_SEEN_S = 1.5
 """A face still verified this long after another seat's claim is not just a late picture."""
 STIRRED_S = 5.0
 """A hidden sitter who has not moved for this long may be a coat, whose owner has changed seats."""
-HOLDS_FOR_S = {Presence.ASIDE: 1.5, Presence.MISSING: 0.9, Presence.WITHHELD: 0.0}
-"""How long a seat in these states keeps someone whose face shows in another seat."""
+HOLDS_FOR_S = {
+    Presence.ASIDE: 1.5,
+    Presence.DOUBTED: 1.5,
+    Presence.MISSING: 0.9,
+    Presence.WITHHELD: 0.0,
+}
+"""For how long after they went a seat keeps someone whose face shows in another seat."""
 LEANING_FIT = 0.5
 """A sitter whose face fits the next seat less than this only leans into it."""
 
@@ -34,7 +39,7 @@ def still_holds(seat: RoomSeat, now: float) -> bool:
     if seat.presence is Presence.ASIDE and next_seats and max(map(fit, next_seats)) < LEANING_FIT:
         return True
     if seat.presence in HOLDS_FOR_S:
-        return now - seat.presence_since < HOLDS_FOR_S[seat.presence]
+        return now - seat.away_since < HOLDS_FOR_S[seat.presence]
     return seat.presence is not Presence.UNWATCHED
 
 

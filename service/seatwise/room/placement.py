@@ -28,7 +28,7 @@ BYSTANDER_GONE_S = 5.0
 
 def in_seat(place: Place, slack: float = 0.0) -> bool:
     """Whether a face here, with no other in view, could be a sitter's."""
-    highest = TOP_MARGIN + max(TOP_MARGIN - place.size, 0) / 2
+    highest = TOP_MARGIN + max(TOP_MARGIN - place.size, 0)
     return min(place.x, 1 - place.x) >= SIDE_MARGIN - slack and place.y >= highest - slack
 
 

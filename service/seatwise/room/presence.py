@@ -30,6 +30,10 @@ class Presence(StrEnum):
     """A doubt or a check found no answer. The sitter stays seated, but their name is not shown."""
 
 
+AWAY = (Presence.ASIDE, Presence.MISSING, Presence.DOUBTED, Presence.WITHHELD)
+"""The states in which there is a picture, and it does not show the sitter in their place."""
+
+
 class Finding(StrEnum):
     """What one look says of a seat: the reason for each change of `Presence`."""
 

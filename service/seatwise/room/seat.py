@@ -8,7 +8,7 @@ from seatwise.domain.evidence import FaceEvidence
 from seatwise.domain.looks import CameraHealth, Seen
 from seatwise.domain.seats import By, Reason, SeatRecord
 from seatwise.room.placement import SeatLayout
-from seatwise.room.presence import Finding, Presence
+from seatwise.room.presence import AWAY, Finding, Presence
 
 LONG_AGO = -math.inf
 
@@ -75,6 +75,8 @@ class RoomSeat:
     problem: str | None = None
     presence: Presence = Presence.OFFLINE
     presence_since: float = LONG_AGO
+    away_since: float = LONG_AGO
+    """When the present run of `AWAY` states began."""
     decision: Decision = Decision(Finding.NO_PICTURE)
     looked_at: float = LONG_AGO
     picture_since: float = LONG_AGO
@@ -161,5 +163,7 @@ class RoomSeat:
         return self.sitter.face.verified_at >= max(moment, self.picture_since)
 
     def enter(self, presence: Presence, now: float) -> None:
+        if presence in AWAY and self.presence not in AWAY:
+            self.away_since = now
         if presence is not self.presence:
             self.presence, self.presence_since = presence, now
