@@ -133,17 +133,9 @@ class SeatView:
         if sitter and own and now - self._outlined_at >= OUTLINE_EVERY_S:
             outline, self._outlined_at = pack(sitter), now
         self._chair = None if attention.occupied else self._chair or ChairMovement()
-        return SeatObservation(
-            self.seat.id,
-            usable=True,
-            body=body,
-            moving=moving,
-            outline=outline,
-            preview=self._preview(attention),
-            beside_unseen_sitter=self._chair.note(self.scene, boxes, now)
-            if self._chair
-            else frozenset(),
-        )
+        beside = self._chair.note(self.scene, boxes, now) if self._chair else frozenset()
+        preview = self._preview(attention)
+        return SeatObservation(self.seat.id, True, body, moving, outline, preview, beside)
 
     def observe_nothing(self, attention: Attention) -> SeatObservation:
         return SeatObservation(self.seat.id, preview=self._preview(attention))
