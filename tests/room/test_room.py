@@ -139,6 +139,13 @@ def test_a_chance_match_of_the_body_does_not_keep_the_name_on_a_new_sitter():
     assert hall[1] == "unknown"
 
 
+def test_a_face_that_overlaps_the_sitters_place_from_the_middle_is_no_neighbour():
+    hall = Hall()
+    hall.face(1, "a", place=replace(MIDDLE, x=0.38))
+    hall.stay(hidden(1), 3, [("b", {"track": 11})])
+    assert hall[1] == "b"
+
+
 def test_a_face_that_is_found_only_now_and_then_can_still_change_seats(hall):
     for _ in range(3):
         hall.face(2, "a", looks=4)

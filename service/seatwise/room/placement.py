@@ -17,8 +17,8 @@ STANDING_Y, STANDING_SIZE = 0.32, 0.7
 """A face above this, and under this share of the last sitter's size, stands behind the seat."""
 PLAIN_FIT = 0.75
 """A face that fits this well may take the seat, even if it was a bystander's before."""
-SAME_SPOT = 0.65
-"""In face sizes."""
+SAME_SPOT, OVERLAPPING = 0.65, 1.0
+"""In face sizes. Within the second, two heads cannot both be in view."""
 RESTING_WITHIN, RESTING_S = 0.4, 0.35
 """A face that stays within so many face sizes for so long is not walking past."""
 REMEMBER_S = 300.0
@@ -86,7 +86,10 @@ class SeatLayout:
 
     def is_sitters_place(self, place: Place) -> bool:
         """If it is not known where the sitter was, any plain place may be theirs."""
-        return same_spot(place, self.home) if self.home else fit(place) >= PLAIN_FIT
+        if self.home is None:
+            return fit(place) >= PLAIN_FIT
+        further_in = place.faces_from(self.home) < OVERLAPPING and fit(place) > fit(self.home)
+        return further_in or same_spot(place, self.home)
 
     def is_bystander(self, face_id: int, place: Place) -> bool:
         """It stands behind the seat, or is still where it was beside the sitter."""
