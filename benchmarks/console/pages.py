@@ -44,7 +44,8 @@ def measure(screenshots):
     with enrolled(None, stills=True) as site, sync_playwright() as playwright:
         site.run("enroll", enrolment_folder(site.folder / "one", NAMES[:1]))
         resize_gallery(site, PEOPLE)
-        site.configure([f"tcp://127.0.0.1:{site.port}"] * SEATS, "[room]\nvacant_s = 0")
+        never_opened = [f"rtsp://127.0.0.1:{site.port}/seat-{seat}" for seat in range(SEATS)]
+        site.configure(never_opened, "[room]\nvacant_s = 0")
         site.command = [sys.executable, "-m", "benchmarks.console.crowd"]
         site.start()
         site.http.post("/api/v1/meetings")
