@@ -37,6 +37,20 @@ def play(data, engine, cast, writer):
     return judge(Playback(data, engine, cast, writer.scene).run())
 
 
+HARD_FOR_CLASSIC = {
+    "an undetected head covers a portrait's chin": ("a_portrait_hangs_on_the_wall", 6010),
+    "a neighbour hides the wall": ("someone_leans_in_while_the_sitter_looks_down", 7016),
+    "a far face is just under the top fifth": ("someone_stands_well_behind", 7019),
+}
+
+
+@pytest.mark.parametrize("case", HARD_FOR_CLASSIC)
+def test_classic_gives_no_wrong_name_when(data, classic, case):
+    everyone = people(data)
+    scene = compose(data, everyone, *HARD_FOR_CLASSIC[case])
+    assert judge(Playback(data, classic, everyone, scene).run()).wrong_names == []
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_someone_who_holds_very_still_is_not_taken_for_a_picture(data, neural, cast, seed):
     writer = Writer(data, random.Random(seed))

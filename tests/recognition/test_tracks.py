@@ -187,3 +187,11 @@ def test_a_stranger_who_gets_enrolled_is_named_in_two_looks():
     unnamed = seat.tracks.unnamed().items()
     assert seat.tracks.reconsider({key: seat.classifier.score(vector) for key, vector in unnamed})
     assert seat.names("stranger", 2) == [None, "new"]
+
+
+def test_a_face_that_lost_its_name_to_poor_looks_is_the_same_face_when_it_is_named_again():
+    seat = Seat()
+    first = seat.show("a", 2, scores=Scores({"a": 0.95}, 0.05, 3))[-1]
+    assert seat.names("a", 6, scores=UNKNOWN)[-1] is None
+    turned = seat.show("a", 3, point=seat.today["stranger"], scores=Scores({"a": 1.0}, 0.0, 30))
+    assert (first.person_id, {one.id for one in turned}) == ("a", {first.id})

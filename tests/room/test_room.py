@@ -197,6 +197,12 @@ def test_someone_who_leaves_a_jacket_is_named_at_their_next_seat(hall):
     assert hall[2] == "a"
 
 
+def test_poor_looks_do_not_hand_the_name_to_a_screen(hall):
+    hall.face(2, "a", strength=10)
+    hall.face(1, "a", strength=1)
+    assert (hall[1], hall[2]) == ("a", "unknown")
+
+
 def test_a_much_better_match_takes_the_name(hall):
     hall.face(2, "a", strength=30)
     assert (hall[1], hall[2]) == ("unknown", "a")

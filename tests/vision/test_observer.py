@@ -1,5 +1,6 @@
 """Real clips and stills through a seat's real code, faster than real time."""
 
+import weakref
 from dataclasses import replace
 
 import cv2
@@ -157,13 +158,16 @@ def test_a_bare_wall_is_empty_if_the_seat_was_seen_so_before(play, clips):
     assert (before[-1], sitting[-1], after[-1]) == ("empty", "p34", "empty")
 
 
-def looks(engine, images, attention, step_s=2, spacing=1):
+def looks(engine, images, attention, step_s=2, spacing=1, jump_at=None):
     """Every face found is a candidate at the next look."""
     observer, seen = CameraObserver(LookTools(engine, spacing)), []
     observer.set_seats(CameraConfig((SEAT,)), {})
     for index, image in enumerate(images):
+        if index == jump_at:
+            observer.distrust()
         seen.append(observer.look(ArrayPicture(image), index * step_s, {1: attention}, step_s))
-        attention = replace(attention, candidates={face.track for face in seen[-1].faces})
+        tracks = {face.track for face in seen[-1].faces}
+        attention = replace(attention, candidates=tracks, sitter=min(tracks, default=None))
     return seen
 
 
@@ -178,6 +182,22 @@ def test_an_unchanged_face_is_still_verified_every_ten_seconds(engine):
         "a detector's box may settle, which costs one more"
     )
     assert [one.camera for one in seen[15:17]] == [CameraHealth.OK, CameraHealth.FROZEN]
+
+
+def test_a_jump_that_leaves_the_head_as_it_was_costs_one_vector(neural):
+    images = [Stage().draw(actor(NAMES[0]), 0)] * 6
+    seen = looks(neural, images, Attention(2, 1000), jump_at=3)
+    assert described(seen) == [0, 3]
+    assert not seen[3].faces[0].interrupted
+
+
+def test_no_picture_is_held_between_looks(classic):
+    observer, picture = CameraObserver(LookTools(classic)), Stage().draw(actor(NAMES[0]), 0)
+    observer.set_seats(CameraConfig((SEAT,)), {})
+    observer.look(ArrayPicture(picture), 0, {1: Attention(2, 10)})
+    held = weakref.ref(picture)
+    del picture
+    assert held() is None
 
 
 def test_another_face_in_the_same_place_is_verified_at_once(engine):

@@ -1,5 +1,6 @@
 """Starts the central node, runs it, and stops it cleanly."""
 
+import gc
 import logging
 import resource
 from collections.abc import AsyncIterator
@@ -45,6 +46,8 @@ def serve(config: Config, config_file: Path, signals: Signals) -> None:
 
     async def run() -> None:
         async with _started(config) as (node, reloader):
+            gc.collect()
+            gc.freeze()  # searching all that the start loaded would stall the room for 0.1 s
             await supervise(signals, lambda: node.working, lambda: reloader.reload(config_file))
 
     with suppress(ValueError):  # a camera takes up to three descriptors, and shells allow 1,024

@@ -206,9 +206,8 @@ class Venue:
                 if saved.is_corrected or (before and before.is_corrected):
                     self.corrected.set()
             self._direct(seat_id, now)
-        if (rejections := saved_rejections(self.seating)) != self.journal.memory.get(
-            REJECTIONS, []
-        ):
+        rejections = saved_rejections(self.seating)
+        if rejections != self.journal.memory.get(REJECTIONS, []):
             self.journal.remember(REJECTIONS, rejections)
             self.corrected.set()
         for event in events:

@@ -68,6 +68,8 @@ class FaceHistory:
         self.telling_since: float | None = None
         self.may_be: frozenset[int] = frozenset()
         self._rules, self._firm = rules, False
+        self._last_name = person_id
+        """The name that it has, or had until poor looks wore the window down."""
         self._anchors: deque[tuple[Vector, float]] = deque(maxlen=MAX_ANCHORS)
         """Vectors and qualities of looks that were beyond doubt of this face."""
 
@@ -84,7 +86,7 @@ class FaceHistory:
         self._anchors = deque(((vector, quality) for vector in vectors), MAX_ANCHORS)
 
     def forget_name(self) -> None:
-        self.person_id, self._firm = None, False
+        self.person_id, self._last_name, self._firm = None, None, False
         self.window.clear()
 
     def ratio(self, look: ScoredLook) -> tuple[float, float]:
@@ -96,7 +98,7 @@ class FaceHistory:
 
     def compare(self, look: ScoredLook) -> Resemblance:
         named = look.scores.decide(self._rules.threshold)
-        if named and named == self.person_id:
+        if named and named == self._last_name:
             return Resemblance.SAME
         if not self._anchors:
             refuted = self.person_id and look.scores.of(self.person_id) < PROMISING
@@ -126,6 +128,7 @@ class FaceHistory:
             self.person_id, self._firm = None, False
         if self.person_id is None and looks >= min_looks and same:
             self.person_id = average.decide(rules.threshold)
+            self._last_name = self.person_id or self._last_name
         self._firm |= average.of(self.person_id) >= FIRM
         # Only looks that bear the name out may vouch for later ones, or another would creep in.
         if scores.of(self.person_id) >= rules.threshold or (same and not self.person_id):

@@ -72,7 +72,7 @@ def _is_double(seat: RoomSeat, holder: RoomSeat) -> bool:
 def _merit(seat: RoomSeat, holder: RoomSeat | None) -> float:
     assert seat.sitter
     return (
-        min(seat.sitter.face.strength, SURE_STRENGTH)
+        min(seat.sitter.best_strength, SURE_STRENGTH)
         + HOLDER_BONUS * (seat is holder)
         + MICROPHONE_BONUS * (seat.microphone_since is not None)
         + FIT_BONUS * (fit(seat.layout.home) if seat.layout.home else 0)

@@ -9,9 +9,9 @@ from seatwise.domain.looks import Place
 SIDE_MARGIN = 0.18
 """A face this near either side of the region is a neighbour's. It is a little under a fifth,
 because one of twenty people filmed at a microphone sat just outside the middle three fifths."""
-TOP_MARGIN = 0.2
-"""A face above this is of someone standing. A face smaller than this must be lower still, by half
-the difference: the whole of it refused a real sitter who was filmed from afar."""
+TOP_MARGIN, FAR_FACE_DROP = 0.2, 0.7
+"""A face above the first is of someone standing. A face smaller than it must be lower still, by
+this share of the difference. The real sitter who was filmed from furthest away is at 0.97."""
 SITTER_MARGIN = 0.07
 """Someone who already has the seat may sit this much further out."""
 STANDING_Y, STANDING_SIZE = 0.32, 0.7
@@ -29,7 +29,7 @@ BYSTANDER_GONE_S = 5.0
 
 def in_seat(place: Place, slack: float = 0.0) -> bool:
     """Whether a face here, with no other in view, could be a sitter's."""
-    highest = TOP_MARGIN + max(TOP_MARGIN - place.size, 0) / 2
+    highest = TOP_MARGIN + FAR_FACE_DROP * max(TOP_MARGIN - place.size, 0)
     return min(place.x, 1 - place.x) >= SIDE_MARGIN - slack and place.y >= highest - slack
 
 

@@ -27,6 +27,8 @@ class Sitter:
     shown_at: float = LONG_AGO
     """When their face was last clearly seen."""
     named_at: float = LONG_AGO
+    best_strength: float = 0.0
+    """The strongest match since they were named. Poor looks do not weaken their claim."""
     verified_at: datetime | None = None
     at_home: bool = False
     """The last look showed their living face, at rest in the seat."""

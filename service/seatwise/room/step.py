@@ -62,7 +62,9 @@ def note_face(sitter: Sitter, face: FaceEvidence, now: Moment) -> None:
     before, sitter.face = sitter.face, face
     if face.person_id != before.person_id:
         sitter.named_at, sitter.double_of, sitter.verified_at = now.steady_s, None, None
+        sitter.best_strength = 0.0
         sitter.confirmers.clear()
+    sitter.best_strength = max(sitter.best_strength, face.strength)
     if face.verified_at > before.verified_at or (face.person_id and sitter.verified_at is None):
         sitter.verified_at = now.utc
 

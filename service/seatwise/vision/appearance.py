@@ -72,13 +72,20 @@ class Scene:
         """The share of lit cells, in or around boxes, that differ beyond a change of light."""
         if self.size != other.size:
             return 1.0
-        counted = self._lit(other) & (self.cells_in(inside) if inside else ~self.cells_in(*outside))
-        return float(self.changed_cells(other)[counted].mean()) if counted.any() else 0.0
+        lit = self._lit(other)
+        counted = lit & (self.cells_in(inside) if inside else ~self.cells_in(*outside))
+        if not counted.any():
+            return 0.0
+        return float(self._changed_among(lit, other, CHANGED_LEVELS)[counted].mean())
 
-    def changed_cells(self, other: "Scene", levels: int = CHANGED_LEVELS) -> NDArray[np.bool_]:
+    def changed_cells(self, other: "Scene", levels: int) -> NDArray[np.bool_]:
         """(rows, columns): the lit cells that differ beyond a change of light."""
-        if not (lit := self._lit(other)).any():
-            return lit
+        lit = self._lit(other)
+        return self._changed_among(lit, other, levels) if lit.any() else lit
+
+    def _changed_among(
+        self, lit: NDArray[np.bool_], other: "Scene", levels: int
+    ) -> NDArray[np.bool_]:
         now, then = self.cells.astype(np.float32) + 1, other.cells.astype(np.float32) + 1
         gain = min(max(float(np.median((now[..., 1] / then[..., 1])[lit])), 0.3), 3)
         return np.asarray(lit & (largest_channel(np.abs(now - gain * then)) > levels))

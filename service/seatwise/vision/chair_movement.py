@@ -13,7 +13,8 @@ from seatwise.vision.appearance import Scene
 from seatwise.vision.upper_body import with_arms
 
 CHAIR = Box(0.25, 0.35, 0.5, 0.65)
-"""In shares of the region. People who move behind a seat mostly show above and beside it."""
+"""In shares of the region: where a sitter's chest is in the composed scenes. People who move
+behind a seat mostly show above and beside it."""
 MIN_CELLS, MIN_LEVELS = 2, 7
 """So many cells must change by so much, which is twice what an encoder does to a still one."""
 MAX_PAUSE_S = 6.5
@@ -44,9 +45,9 @@ class ChairMovement:
         chair = Box(CHAIR.x * width, CHAIR.y * height, CHAIR.width * width, CHAIR.height * height)
         seen = _covered_by(scene, [*faces.values(), *faces_before.values()])
         moved = scene.changed_cells(resting, MIN_LEVELS) & scene.cells_in(chair) & ~seen
-        if moved.sum() >= MIN_CELLS:
+        if has_moved := moved.sum() >= MIN_CELLS:
             self._movements.append((now, moved))
-        if self._resting is None or moved.sum() >= MIN_CELLS or faces.keys() != faces_before.keys():
+        if self._resting is None or has_moved or faces.keys() != faces_before.keys():
             self._resting = scene, faces
         while self._movements and now - self._movements[0][0] > MEMORY_S:
             self._movements.popleft()

@@ -34,6 +34,12 @@ MAX_SHIFT = 0.3
 """In face sizes. A face that moved further between two looks is too blurred to compare."""
 BOX_JITTER = 1.25
 """A detector's box for one face varies this much in size, which is too much to align."""
+FIXED_AFTER_LOOKS = 5
+"""After so many flat looks in a row, a face is remembered as a picture that may be fixed there."""
+UNCHANGED_CORRELATION, COVERED_CORRELATION = 0.97, 0.5
+"""A fixed picture is partly covered if, with no alignment, two ninths of it match better than the
+first and one matches worse than the second. In the stillest clips of people, none fell under 0.7.
+"""
 
 _DOWN, _ACROSS = np.mgrid[-1 : 1 : SIDE_PX * 1j, -1 : 1 : SIDE_PX * 1j].astype(np.float32)
 _INNER = np.s_[MARGIN_PX:-MARGIN_PX, MARGIN_PX:-MARGIN_PX]
@@ -74,6 +80,13 @@ class FlatPictureCheck:
         self._poses: dict[_Pose, set[_Pose]] = {}
         """Oldest first, each with the earlier ones from which it differs."""
         self._box: Box | None = None
+        self._flat_looks = 0
+        self._fixed: tuple[Box, _Pose] | None = None
+        """The face when it had last been flat for a while, and where it was."""
+
+    def restart(self) -> None:
+        """The next look may show another face. A fixed picture is known by its pixels anyway."""
+        self._poses, self._box, self._flat_looks = {}, None, 0
 
     def moved(self, picture: Picture, face: Box) -> bool | None:
         """False if this look repeats all the poses that are kept, and None if it proves nothing."""
@@ -83,7 +96,17 @@ class FlatPictureCheck:
         elif 1 / BOX_JITTER < face.size / last.size < BOX_JITTER:
             face = face.square(last.size / face.size)
         self._box = face
-        pose, poses = _Pose.of(picture, face), self._poses
+        pose = _Pose.of(picture, face)
+        moved = self._compare(pose)
+        self._flat_looks = self._flat_looks + 1 if moved is False else 0
+        if self._flat_looks >= FIXED_AFTER_LOOKS:
+            self._fixed = face, pose
+        if moved and self._fixed and _is_partly_covered(picture, *self._fixed):
+            return None  # something moves in front of the picture, such as a bowed head
+        return moved
+
+    def _compare(self, pose: _Pose) -> bool | None:
+        poses = self._poses
         measured = {earlier: _local_change(earlier, pose) for earlier in poses}
         changes = {earlier: change for earlier, change in measured.items() if change is not None}
         different = {earlier for earlier, change in changes.items() if change >= MIN_LOCAL_CHANGE}
@@ -95,6 +118,17 @@ class FlatPictureCheck:
         else:
             self._poses = dict([*poses.items(), (pose, different)][-MAX_POSES:])
         return False if changes and not different else None
+
+
+def _is_partly_covered(picture: Picture, face: Box, earlier: _Pose) -> bool:
+    side_px = SIDE_PX // 3
+    then, now = (
+        pose.detail[_INNER].reshape(3, side_px, 3, side_px)
+        for pose in (earlier, _Pose.of(picture, face))
+    )
+    norms = np.sqrt((then**2).sum(axis=(1, 3)) * (now**2).sum(axis=(1, 3)))
+    ninths = np.sort((then * now).sum(axis=(1, 3)) / (norms + 1e-6), axis=None)
+    return bool(ninths[-2] > UNCHANGED_CORRELATION and ninths[0] < COVERED_CORRELATION)
 
 
 def _local_change(earlier: _Pose, later: _Pose) -> float | None:

@@ -1,5 +1,6 @@
 """One camera's looks: from a picture to an `Observation`, with as little work as will do."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -17,10 +18,10 @@ from seatwise.domain.looks import (
 )
 from seatwise.domain.picture import Box, Picture
 from seatwise.vision import portrait
-from seatwise.vision.appearance import SAME_FACE, Floats, Scene, glance
+from seatwise.vision.appearance import Floats, Scene, glance
 from seatwise.vision.engine import Engine
 from seatwise.vision.faces import Face
-from seatwise.vision.flat_picture import INNER_FACE, FlatPictureCheck
+from seatwise.vision.flat_picture import INNER_FACE
 from seatwise.vision.freezing import FreezeWatch
 from seatwise.vision.print_model import PrintModel, print_model_if_at_hand
 from seatwise.vision.quality import judge
@@ -29,7 +30,8 @@ from seatwise.vision.tracker import SAME_BOX, FaceTracker, Track
 
 PRINT_MODEL_LOOKS = 2
 OVERLAP_S = 3.0
-"""A head whose face the detector has lost is taken to stay where it was for this long."""
+"""A head whose face the detector has lost is taken to stay where it was for this long.
+It is longer than the time between two calm looks, so that one missed look changes nothing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +105,8 @@ class CameraObserver:
             else view.observe_nothing(attention[seat_id])
             for seat_id, view in self._views.items()
         ]
+        for view in self._views.values():
+            view.release_picture()
         return self._observation(health, seats, faces)
 
     def without_picture(self, problem: str | None = None) -> Observation:
@@ -146,10 +150,7 @@ class CameraObserver:
         keep = {track for one in attention.values() for track in one.candidates}
         all_found = self._tracker.follow(picture, now, keep) and not self._distrusted
         for track in self._tracker.visible if self._distrusted else ():
-            track.glances.clear()
-            # A new face is left to its check for life, while the encoder still catches up with it.
-            if any(track.id == one.sitter for one in attention.values()):
-                track.interrupt()
+            _verify_again(picture, track, any(track.id == one.sitter for one in attention.values()))
         boxes = [track.face.box for track in self._tracker.visible]
         if changed := [
             one
@@ -191,7 +192,7 @@ class CameraObserver:
         wanted = reduce(or_, wanting)
         check_life = track.new or track.interrupted or track.id in wanted.unproven
         if check_life and not track.checked_life and track.id != wanted.sitter:
-            track.flat_check = FlatPictureCheck()  # its poses may be of an earlier face
+            track.flat_check.restart()  # its poses may be of an earlier face
         track.checked_life = check_life
         if check_life and tools.picture_check and not self._is_overlapped(track, now):
             seen = replace(seen, moved=track.flat_check.moved(picture, self._head(track)))
@@ -230,10 +231,20 @@ class CameraObserver:
 
     def _needs_vector(self, track: Track, head: Floats, every_s: float, by: float) -> bool:
         track.detections += 1
-        if (track.detections - 1) % self._tools.spacing and track.glances:
+        if (track.detections - 1) % self._tools.spacing and track.described_at > -math.inf:
             return False
         overdue = by - track.described_at >= every_s
-        return overdue or all(float(head @ earlier) < SAME_FACE for earlier in track.glances)
+        return overdue or not track.has_looked_like(head)
+
+
+def _verify_again(picture: Picture, track: Track, is_sitter: bool) -> None:
+    """After a jump in the picture. Most jumps are the encoder's, and leave the head as it was."""
+    track.described_at = -math.inf
+    if not track.has_looked_like(glance(picture, track.face.box)):
+        track.glances.clear()
+        # A new face is left to its check for life, while the encoder still catches up with it.
+        if is_sitter:
+            track.interrupt()
 
 
 def _hint(picture: Picture, face: Face) -> str | None:

@@ -29,12 +29,14 @@ FOREGROUND_LEVELS = 6
 """More than a camera's noise changes a cell."""
 SAME_WALL = 0.3
 """A sitter leaves at least this share of the wall behind them in view."""
-EARLIER_BODY_S, OUTLINE_EVERY_S = 1.5, 5.0
+EARLIER_BODY_S = 1.5
+"""Longer than it takes to raise a brochure in the composed scenes, which is about a second."""
+OUTLINE_EVERY_S = 5.0
 PREVIEW_PX = 480
 
 
 class SeatView:
-    """Call `show` with each picture, and then the other methods."""
+    """Call `show` with each picture, then the other methods, and `release_picture` last."""
 
     def __init__(self, seat: SeatConfig, outline: bytes | None = None) -> None:
         self.seat = seat
@@ -68,6 +70,10 @@ class SeatView:
             if self._looks_empty(self._sitter.scene, self._sitter.region, 2 * LOOKS_EMPTY):
                 self._empty = None  # the sitter was already in it, facing away
         self._last_bodies = {}
+
+    def release_picture(self) -> None:
+        """A decoded picture takes megabytes, which no seat may hold between looks."""
+        del self.region
 
     @property
     def search_area(self) -> SearchArea:
@@ -146,8 +152,9 @@ class SeatView:
         """How well it matches, and whether it moves. In a new view, no match proves nothing."""
         if self._looks_empty(self.scene, sitter.region, LOOKS_EMPTY):
             return BodyMatch.ABSENT, False
+        people = [with_arms(face) for face in (sitter.face, *faces)]
         just_cut, new_view = (
-            self.scene.changed(earlier, outside=[with_arms(sitter.face)]) > CUT
+            self.scene.changed(earlier, outside=people) > CUT
             for earlier in (previous, sitter.scene)
         )
         moving = sitter.has_moved(self.region, faces) and not just_cut

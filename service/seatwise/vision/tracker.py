@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 
 from seatwise.domain.picture import Box, Picture
-from seatwise.vision.appearance import Floats
+from seatwise.vision.appearance import SAME_FACE, Floats
 from seatwise.vision.engine import Detector
 from seatwise.vision.faces import Face
 from seatwise.vision.flat_picture import FlatPictureCheck
@@ -44,9 +44,13 @@ class Track:
     """Of the last looks that got a vector."""
     flat_check: FlatPictureCheck = field(default_factory=FlatPictureCheck)
 
+    def has_looked_like(self, glance: Floats) -> bool:
+        return any(float(glance @ earlier) >= SAME_FACE for earlier in self.glances)
+
     def interrupt(self) -> None:
         """What was seen before says nothing of the face that is here now."""
-        self.interrupted, self.flat_check = True, FlatPictureCheck()
+        self.interrupted, self.described_at = True, -math.inf
+        self.flat_check.restart()
         self.glances.clear()
 
 
