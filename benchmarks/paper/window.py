@@ -17,7 +17,7 @@ from seatwise.vision.faces import choose
 
 TRAINING, TESTED = 20, 5
 STEP_S = 0.2
-LONGEST_S = 30
+MAX_DURATION_S = 30
 
 
 def record(people: People) -> tuple[Labelled, np.ndarray, np.ndarray]:
@@ -30,7 +30,7 @@ def record(people: People) -> tuple[Labelled, np.ndarray, np.ndarray]:
     for files in people.values():
         found, face = [], None
         for at, picture in read_clip(max(files, key=lambda file: file.stat().st_size), STEP_S):
-            if at > LONGEST_S:
+            if at > MAX_DURATION_S:
                 break
             face = (face and engine.detector.near(picture, face.box)) or choose(
                 engine.detector.scan(picture, picture.bounds.size / 10), picture.bounds

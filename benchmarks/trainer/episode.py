@@ -14,7 +14,7 @@ from seatwise.trainer.naming.footage import Footage
 from seatwise.trainer.naming.frame_model import classify_samples
 from seatwise.trainer.naming.learner import LinkedLogisticRegression
 from seatwise.trainer.naming.models import BETTER_MODEL, NAMED, name_tracks
-from seatwise.trainer.naming.speakers import Floor
+from seatwise.trainer.naming.speakers import SpeakingTimes
 from seatwise.trainer.output.enrolling import CONFIDENT, least_to_enrol
 from seatwise.trainer.run import Method, Recording, trained
 from seatwise.trainer.speech.reading import SpeechFiles
@@ -56,7 +56,7 @@ def matched(tracks):
 
 def ablation(engine):
     tracks, cues, names = tracked(engine)
-    footage = Footage.gather([(tracks, Floor(cues, names))])
+    footage = Footage.gather([(tracks, SpeakingTimes(cues, names))])
     reference = matched(tracks)
     found = [(name, track) for name, track in reference if track is not None]
     print(f"{len(tracks)} tracks hold {len(found)} of {len(reference)} reference faces.\n")
@@ -103,7 +103,7 @@ def ablation(engine):
 def excerpts(runs=100):
     """Harder cases: a part of the episode, where a speaker is never shown or has no name."""
     tracks, cues, names = tracked("neural")
-    whole = name_tracks(Footage.gather([(tracks, Floor(cues, names))]), "neural")
+    whole = name_tracks(Footage.gather([(tracks, SpeakingTimes(cues, names))]), "neural")
     truth = np.where(whole.probabilities > 0.5, whole.names, -1)
     starts_s = np.array([track.times_s[0] for track in tracks])
     random, outcomes = np.random.default_rng(1), Counter()
@@ -113,7 +113,7 @@ def excerpts(runs=100):
         (kept,) = np.nonzero(inside & (truth != random.integers(len(names))))
         nameless = random.choice(names)
         own = [replace(cue, speaker=None) if cue.speaker == nameless else cue for cue in cues]
-        footage = Footage.gather([([tracks[at] for at in kept], Floor(own, names))])
+        footage = Footage.gather([([tracks[at] for at in kept], SpeakingTimes(own, names))])
         beliefs = name_tracks(footage, "neural")
         for name in range(len(names)):
             if (given := (beliefs.names == name) & (beliefs.probabilities > 0.5)).any():

@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.accuracy.tables import print_table
 from benchmarks.capacity.footage import DATA
 from benchmarks.trainer import episode
-from seatwise.trainer.naming.speakers import MOVING, Floor, Mouths
+from seatwise.trainer.naming.speakers import MOVING, Mouths, SpeakingTimes
 from seatwise.trainer.speech.cues import Cue
 
 LIP_THRESHOLD = 0.007
@@ -35,7 +35,7 @@ def weak_labels(threshold=LIP_THRESHOLD):
         together = np.argwhere(
             np.triu((starts_s[:, None] < ends_s) & (ends_s[:, None] > starts_s), 1)
         )
-        labels = Mouths(lips, threshold).speech(Floor(cues, names)).weak_labels(together)
+        labels = Mouths(lips, threshold).speech(SpeakingTimes(cues, names)).weak_labels(together)
         pairs = zip(data["tracks"], labels, strict=True)
         right = [track["name"] == names[label] for track, label in pairs if label >= 0]
         shares = len(right) / len(labels), np.mean(right)

@@ -1,13 +1,13 @@
 import pytest
 
-from seatwise.api.keyring import GUESSES_S, MOST_GUESSES, SIGNED_IN_S, Caller, Guesses, Keyring
+from seatwise.api.keyring import GUESSES_S, MAX_GUESSES, SIGNED_IN_S, Caller, Guesses, Keyring
 from seatwise.domain.errors import SeatwiseError
 from seatwise.storage.tokens import add_operator, load_tokens
 
 
 def test_guessing_makes_only_that_address_wait_and_only_for_a_while():
     guesses = Guesses()
-    for guess in range(MOST_GUESSES):
+    for guess in range(MAX_GUESSES):
         assert not guesses.wait_s("a", 0)
         guesses.add("a", str(guess), 0)
     assert (guesses.wait_s("a", 1), guesses.wait_s("b", 1)) == (GUESSES_S - 1, 0)

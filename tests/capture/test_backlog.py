@@ -5,8 +5,8 @@ import av
 import pytest
 
 from seatwise.capture import backlog as module
-from seatwise.capture.backlog import Backlog
-from seatwise.capture.frames import Cue
+from seatwise.capture.backlog import GopBuffer
+from seatwise.capture.frames import PacketCue
 from tests.cards import card, is_sound, number_on
 from tests.rtsp import RATE, encode
 
@@ -14,7 +14,7 @@ from tests.rtsp import RATE, encode
 def packets_of(path):
     with av.open(str(path)) as container:
         stream = container.streams.video[0]
-        return Backlog(stream.codec_context), [p for p in container.demux(stream) if p.size]
+        return GopBuffer(stream.codec_context), [p for p in container.demux(stream) if p.size]
 
 
 def looks(backlog, packets, every, max_age_s=0.6, start=0):
@@ -47,7 +47,7 @@ def test_a_calm_look_takes_the_keyframe_and_a_busy_one_the_newest(make):
 def test_a_cut_inside_any_gop_is_cued_without_decoding_and_then_shown(make, gop):
     backlog, packets = make((card(n % 2, scene=int(n >= 87)) for n in range(95)), gop=gop)
     cues = {index: backlog.add(packet, index / RATE) for index, packet in enumerate(packets)}
-    assert [index for index, cue in cues.items() if cue is Cue.CHANGE and index > 30] == [90]
+    assert [index for index, cue in cues.items() if cue is PacketCue.CHANGE and index > 30] == [90]
     frame = backlog.frame(95 / RATE, 1.5)
     assert frame.stirred
     assert is_sound(frame.picture, scene=1)
@@ -106,7 +106,7 @@ def test_the_size_may_change_in_the_stream(make):
 
 
 def test_packets_that_nobody_looks_at_are_bounded(make, monkeypatch):
-    monkeypatch.setattr(module, "MOST_PACKETS", 100)
+    monkeypatch.setattr(module, "MAX_PACKETS", 100)
     backlog, packets = make(map(card, range(25)))
     for packet in itertools.chain(packets, packets[1:] * 50):
         backlog.add(packet, 0)

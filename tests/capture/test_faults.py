@@ -14,7 +14,7 @@ import zmq
 
 from seatwise.capture import camera as camera_module
 from seatwise.capture import ffmpeg
-from seatwise.capture.stills import Stills
+from seatwise.capture.stills import JpegBuffer
 from seatwise.config.seats import CameraConfig, SeatConfig
 from seatwise.demo.units import Unit
 from seatwise.domain.picture import to_jpeg
@@ -166,7 +166,7 @@ def test_a_zeromq_camera_recovers_from_an_oversized_message():
 def test_garbage_cut_and_huge_jpegs_give_no_picture():
     huge, jpeg = io.BytesIO(), to_jpeg(card(1))
     PIL.Image.new("L", (5000, 5000)).save(huge, "JPEG")
-    stills = Stills()
+    stills = JpegBuffer()
     for bad in (b"\xff\xd8garbage", jpeg[: len(jpeg) // 2], jpeg[:200], huge.getvalue()):
         stills.add(bad, 0)
         assert stills.frame(0, 0) is None

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seatwise.capture.clip import read_clip
-from seatwise.capture.pictures import JpegPicture, Mounted, VideoPicture
+from seatwise.capture.pictures import JpegPicture, RotatedPicture, VideoPicture
 from seatwise.domain.errors import Refused
 from seatwise.domain.picture import ArrayPicture, Box, to_jpeg
 from tests.cards import card, number_on
@@ -30,7 +30,10 @@ def test_a_patch_of_any_picture_is_that_of_the_turned_array(box, rotation, side)
     expected = ArrayPicture(np.rot90(SMOOTH, -rotation // 90).copy()).patch(box, (side, side))
     frame = av.VideoFrame.from_ndarray(SMOOTH, "bgr24").reformat(format="yuv420p")
     for picture in (VideoPicture(frame), JpegPicture(to_jpeg(SMOOTH), 8)):
-        assert cv2.absdiff(Mounted(picture, rotation).patch(box, (side, side)), expected).mean() < 5
+        assert (
+            cv2.absdiff(RotatedPicture(picture, rotation).patch(box, (side, side)), expected).mean()
+            < 5
+        )
 
 
 def test_a_phone_clip_is_turned_upright(tmp_path):

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from seatwise.cluster.broker import TurnedAway, Unreachable, connected, tls_context
+from seatwise.cluster.broker import BrokerRefused, BrokerUnreachable, connected, tls_context
 from seatwise.config.cluster import ClusterConfig
 from seatwise.domain.errors import SeatwiseError
 from tests.broker import SECRET, Broker
@@ -49,7 +49,7 @@ def pair(tmp_path, tool):
 
 def test_the_central_node_makes_a_bucket_in_memory_and_a_worker_waits_for_it(start):
     url = f"{SECRET}@{start('-js', '--auth', SECRET)}"
-    with pytest.raises(Unreachable, match='No central node has opened the room "hall"'):
+    with pytest.raises(BrokerUnreachable, match='No central node has opened the room "hall"'):
         reach(central=False, url=url, room="hall")
     bucket = reach(url=url, room="Hall")
     assert (bucket.bucket, bucket.ttl, bucket.stream_info.config.storage) == ("hall", 4, "memory")
@@ -60,23 +60,23 @@ def test_any_password_works_and_a_wrong_one_is_refused_without_being_shown(start
     address = start("-js", "--user", "me", "--pass", "p@ss:/#? +")
     assert reach(url=f"nats://me:p@ss:/#? +@{address}")
     for login in ("me:wrong-one@", "wrong-one@", ""):
-        with pytest.raises(TurnedAway, match="refuses these credentials") as error:
+        with pytest.raises(BrokerRefused, match="refuses these credentials") as error:
             reach(url=f"nats://{login}{address}")
         assert "wrong-one" not in str(error.value)
 
 
 def test_a_broker_without_jetstream_or_without_tls_is_named_as_such(start):
     address = start()
-    with pytest.raises(TurnedAway, match="JetStream turned off"):
+    with pytest.raises(BrokerRefused, match="JetStream turned off"):
         reach(url=address)
-    with pytest.raises(TurnedAway, match="does not offer TLS"):
+    with pytest.raises(BrokerRefused, match="does not offer TLS"):
         reach(url=f"tls://{address}")
 
 
 def test_a_broker_that_has_stopped_is_waited_for(tmp_path, tool):
     with Broker(tmp_path, tool("nats-server")) as broker:
         broker.start()
-    with pytest.raises(Unreachable, match="does not answer"):
+    with pytest.raises(BrokerUnreachable, match="does not answer"):
         reach(url=broker.url)
 
 
@@ -86,7 +86,7 @@ def test_both_sides_certificates_are_checked(start, pair):
     mine = {"certificate": client[0], "private_key": client[1]}
     assert reach(url=url, ca=ca, **mine)
     for trust in ({"ca": other[0]}, {}):
-        with pytest.raises(TurnedAway, match="certificate that cannot be trusted"):
+        with pytest.raises(BrokerRefused, match="certificate that cannot be trusted"):
             reach(url=url, **trust, **mine)
     for proof in ({"certificate": other[0], "private_key": other[1]}, {}):
         with pytest.raises(SeatwiseError, match="certificate and private_key"):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from seatwise.cluster import grants as rules
 from seatwise.cluster.grants import Grants
-from seatwise.cluster.wire import Orders, Sighting
+from seatwise.cluster.wire import ObservationMessage, Orders
 from seatwise.config.seats import SeatConfig
 from seatwise.domain.looks import Attention, CameraHealth
 from tests.looks import observation, seen_face
@@ -34,7 +34,9 @@ def given_by(grants, now=0):
 
 def sighting(grant, sequence=1, clock=0.0, by="engine", vector=VECTOR):
     face = seen_face(1, vector, unchanged=vector is None)
-    return Sighting.of(observation(1, faces=[face], fingerprint=by), grant, sequence, clock)
+    return ObservationMessage.of(
+        observation(1, faces=[face], fingerprint=by), grant, sequence, clock
+    )
 
 
 def problems(grants, now, outage=None):

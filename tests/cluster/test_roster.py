@@ -1,11 +1,11 @@
-from seatwise.cluster.roster import SHOWN_S, Roster
-from seatwise.cluster.wire import LEASE_S, Build, Greeting, Lease
+from seatwise.cluster.roster import SHOWN_S, WorkerList
+from seatwise.cluster.wire import LEASE_S, Build, LeaseHeader, WorkerLease
 
 BUILD = Build.of("neural", "sface-1")
 
 
 def lease(name="board", build=BUILD, **fields):
-    return Lease(name=name, build=build, connection="1", capacity=5, **fields).encode()
+    return WorkerLease(name=name, build=build, connection="1", capacity=5, **fields).encode()
 
 
 def states(roster):
@@ -13,7 +13,7 @@ def states(roster):
 
 
 def test_a_worker_is_lost_when_its_lease_is_not_renewed_and_forgotten_much_later():
-    roster = Roster(BUILD)
+    roster = WorkerList(BUILD)
     roster.renew("a", lease(), 0)
     roster.renew("a", lease(), 3)
     assert roster.expire(3 + LEASE_S) == []
@@ -24,14 +24,14 @@ def test_a_worker_is_lost_when_its_lease_is_not_renewed_and_forgotten_much_later
 
 
 def test_time_in_which_renewals_could_not_be_seen_does_not_count():
-    roster = Roster(BUILD)
+    roster = WorkerList(BUILD)
     roster.renew("a", lease(), 0)
     roster.resume(100)
     assert roster.expire(101) == []
 
 
 def test_workers_of_one_name_are_told_apart():
-    roster = Roster(BUILD)
+    roster = WorkerList(BUILD)
     roster.renew("a", lease(), 0)
     roster.renew("b", lease(full=True), 0)
     roster.renew("a", lease(), 2)
@@ -42,7 +42,7 @@ def test_workers_of_one_name_are_told_apart():
 
 def test_a_restarted_worker_is_listed_once_however_soon_it_is_back():
     for back_at in (2, 60):
-        roster = Roster(BUILD)
+        roster = WorkerList(BUILD)
         roster.renew("before", lease(), 0)
         roster.expire(back_at)
         roster.renew("after", lease(), back_at)
@@ -51,10 +51,10 @@ def test_a_restarted_worker_is_listed_once_however_soon_it_is_back():
 
 
 def test_other_models_or_another_protocol_are_refused_with_the_reason():
-    roster = Roster(BUILD)
+    roster = WorkerList(BUILD)
     future = BUILD.model_copy(update={"protocol": "9", "version": "9.0"})
     assert roster.renew("a", lease("a", Build.of("classic", "hog-1")), 0) is None
-    assert roster.renew("b", Greeting(name="b", build=future).encode(), 0) is None
+    assert roster.renew("b", LeaseHeader(name="b", build=future).encode(), 0) is None
     models, protocol = roster.records({})
     assert roster.capacities == {}
     assert models.state == protocol.state == "refused"
@@ -63,7 +63,7 @@ def test_other_models_or_another_protocol_are_refused_with_the_reason():
 
 
 def test_a_value_that_is_no_lease_is_ignored():
-    roster = Roster(BUILD)
-    for value in (b"", b"\xff", b"[]", Greeting(name="a", build=BUILD).encode()):
+    roster = WorkerList(BUILD)
+    for value in (b"", b"\xff", b"[]", LeaseHeader(name="a", build=BUILD).encode()):
         assert roster.renew("a", value, 0) is None
     assert states(roster) == {}

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seatwise.cluster.wire import Grant, Orders, Sighting
+from seatwise.cluster.wire import Grant, ObservationMessage, Orders
 from seatwise.config.seats import CameraConfig, SeatConfig
 from seatwise.domain.looks import Attention, BodyMatch, CameraHealth
 from tests.looks import observation, seen_face
@@ -18,7 +18,9 @@ def test_an_observation_arrives_as_it_was_sent(picture, text, values):
     faces = seen_face(3, vector, hint=text, crop=picture, moved=False), seen_face(4, None)
     view = {"body": BodyMatch.ABSENT, "outline": picture, "preview": picture[::-1]}
     sent = replace(observation(3, CameraHealth.FROZEN, faces, **view), age_s=0.25)
-    sighting = Sighting.model_validate_json(Sighting.of(sent, 2**52, 7, 1.5).encode())
+    sighting = ObservationMessage.model_validate_json(
+        ObservationMessage.of(sent, 2**52, 7, 1.5).encode()
+    )
     got = sighting.observation()
     assert replace(got, faces=()) == replace(sent, faces=())
     assert [replace(one, vector=None) for one in got.faces] == [

@@ -145,7 +145,7 @@ def test_events_wait_for_the_next_poll_even_after_a_dropped_one(feed):
 
 
 def test_a_client_that_never_polls_is_dropped(feed, monkeypatch):
-    monkeypatch.setattr(sessions, "MOST_QUEUED", 3)
+    monkeypatch.setattr(sessions, "MAX_QUEUED", 3)
     id_ = decoded(feed.feed.get("/Connect"))["id"]
     for name in (B, None) * 2:
         feed.show(3, name)
@@ -154,8 +154,8 @@ def test_a_client_that_never_polls_is_dropped(feed, monkeypatch):
 
 def test_sessions_are_bounded():
     table = sessions.Sessions()
-    first, *_, last = (table.connect(()) for _ in range(sessions.MOST_SESSIONS + 1))
-    assert len(table.open) == sessions.MOST_SESSIONS
+    first, *_, last = (table.connect(()) for _ in range(sessions.MAX_SESSIONS + 1))
+    assert len(table.open) == sessions.MAX_SESSIONS
     assert last in table.open and first not in table.open
 
 

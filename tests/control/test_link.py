@@ -7,7 +7,7 @@ import pytest
 
 from seatwise.control import link, writer
 from seatwise.control.simulator.cocon import SECRETS
-from seatwise.control.system import Login
+from seatwise.control.system import LoginMode
 from seatwise.domain.evidence import Match
 from seatwise.domain.people import Person
 from tests.harness import name_in, until
@@ -201,7 +201,7 @@ def test_a_badge_is_never_overridden(linked, simulator, driver):
 def test_badges_that_change_during_an_outage_are_caught_up(tmp_path):
     simulator = Simulator()
     hall = simulator.hall
-    hall.meeting.login, hall.badges = Login.BADGE, {1: 1}
+    hall.meeting.login, hall.badges = LoginMode.BADGE, {1: 1}
     with Stand(tmp_path, control={"url": simulator.url}) as stand:
         with simulator:
             simulator.do(hall.set_badge, 2, 2)
@@ -215,7 +215,7 @@ def test_badges_that_change_during_an_outage_are_caught_up(tmp_path):
 
 
 def test_free_seating_is_not_written(linked, simulator):
-    simulator.hall.meeting.login = Login.FREE
+    simulator.hall.meeting.login = LoginMode.FREE
     with linked(**BY_FACE) as stand:
         stand.assign(1, A)
         simulator.await_passes()

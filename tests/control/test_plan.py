@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seatwise.control.plan import Sighting, Write, make_plan
+from seatwise.control.plan import SeatKnowledge, Write, make_plan
 
 SEATS, DELEGATES = range(1, 6), list("abcde")
 
@@ -17,9 +17,9 @@ def placings(draw):
 def rooms(draw):
     named, flag = draw(placings()), st.booleans()
     return {
-        seat: Sighting(named[seat], named[seat], draw(flag), draw(flag))
+        seat: SeatKnowledge(named[seat], named[seat], draw(flag), draw(flag))
         if seat in named
-        else Sighting(vacant=draw(flag))
+        else SeatKnowledge(vacant=draw(flag))
         for seat in SEATS
     }
 
@@ -64,5 +64,5 @@ def test_without_votes_or_badges_the_seating_becomes_what_is_seen(room, seating)
 
 
 def test_an_unknown_sitter_unseats_only_a_delegate_who_was_named_there():
-    room = {1: Sighting(), 2: Sighting(replaced="b")}
+    room = {1: SeatKnowledge(), 2: SeatKnowledge(replaced="b")}
     assert make_plan(room, {1: "a", 2: "b"}, {}, False).writes == [Write("unseat", 2, "b")]

@@ -1,6 +1,6 @@
 import pytest
 
-from seatwise.control.roll import Roll, to_import
+from seatwise.control.roll import DelegateLinks, to_import
 from seatwise.control.system import Delegate
 from seatwise.domain.people import Person
 
@@ -26,7 +26,7 @@ def test_an_enrolled_person_is_linked_however_their_name_was_typed(typed):
 )
 def test_the_same_id_links_only_a_like_name(name, linked):
     person = Person(name, external_id="7")
-    assert bool(Roll({"7": FIRST}, {person.id: person}).person_of) == linked
+    assert bool(DelegateLinks({"7": FIRST}, {person.id: person}).person_of) == linked
 
 
 def test_a_namesake_with_another_id_is_neither_changed_nor_doubled():

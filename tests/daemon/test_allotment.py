@@ -3,9 +3,9 @@ import time
 import pytest
 
 from seatwise.cluster.grants import Grants
-from seatwise.cluster.wire import Orders, Sighting
+from seatwise.cluster.wire import ObservationMessage, Orders
 from seatwise.config.seats import SeatConfig
-from seatwise.daemon.allotment import Allotment
+from seatwise.daemon.allotment import WorkerCameras
 from seatwise.domain.looks import Attention
 from seatwise.vision.observer import LookTools
 from tests.cast import NAMES, SeatCamera
@@ -23,7 +23,9 @@ def outlines():
 @pytest.fixture
 def sides(classic, outlines):
     grants, sent = Grants(classic.fingerprint, outlines), []
-    allotment = Allotment(LookTools(classic), 1, lambda one: sent.append((one, time.monotonic())))
+    allotment = WorkerCameras(
+        LookTools(classic), 1, lambda one: sent.append((one, time.monotonic()))
+    )
 
     def order():
         for _, orders in grants.orders(time.monotonic() + AHEAD_S):
@@ -32,7 +34,9 @@ def sides(classic, outlines):
     def admit(delay_s=0):
         until(lambda: sent)
         payload, sent_at = sent.pop(0)
-        return grants.admit(Sighting.model_validate_json(payload), sent_at + AHEAD_S + delay_s)
+        return grants.admit(
+            ObservationMessage.model_validate_json(payload), sent_at + AHEAD_S + delay_s
+        )
 
     with SeatCamera(NAMES[0]) as camera:
         grants.set_seats([SeatConfig.model_validate({"id": 1, "source": camera.address})], 0)

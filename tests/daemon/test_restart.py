@@ -10,7 +10,7 @@ from seatwise.domain.people import Person
 from seatwise.domain.seats import Moment
 from seatwise.live import clock
 from seatwise.live.journal import Journal
-from seatwise.live.venue import Venue
+from seatwise.live.venue import LiveRoom
 from seatwise.storage.database import Database
 from seatwise.storage.events import EventLog
 from seatwise.storage.face_memory import FaceMemory, RememberedFaces
@@ -64,7 +64,7 @@ def test_after_a_kill_sitters_and_overrides_come_back_and_are_verified(known_thr
 
 def start(folder):
     seats = [{"id": number, "source": "tcp://127.0.0.1:1"} for number in (1, 2)]
-    venue = Venue(Config(seats=seats), "sface-1", Journal(EventLog(Database(folder))))
+    venue = LiveRoom(Config(seats=seats), "sface-1", Journal(EventLog(Database(folder))))
     venue.restore(PEOPLE, set(), RememberedFaces())
     return venue
 

@@ -3,7 +3,7 @@ from pydantic import ValidationError
 
 from seatwise.config.control import ControlConfig
 from seatwise.config.file import Config
-from seatwise.control.system import Login
+from seatwise.control.system import LoginMode
 from seatwise.doctor.control import check_control
 from seatwise.doctor.findings import Installation
 from tests.stand import Simulator
@@ -33,7 +33,7 @@ def test_the_doctor_finds_a_login_mode_that_does_not_suit_the_settings():
         assert examine(simulator, write="on")["login mode"].grade == "ok"
         by_face = examine(simulator, write="on", seating_gives_votes=False)["login mode"]
         assert by_face.grade == "fail" and "vote" in by_face.detail
-        simulator.hall.meeting.login = Login.FREE
+        simulator.hall.meeting.login = LoginMode.FREE
         assert "free seating" in examine(simulator, write="on")["login mode"].detail
         assert examine(simulator)["login mode"].grade == "ok"
 

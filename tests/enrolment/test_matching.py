@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from seatwise.domain.errors import Refused
-from seatwise.enrolment.matching import Matcher
+from seatwise.enrolment.matching import FileMatcher
 from seatwise.enrolment.roster import Listing
 
 ROWS = [
@@ -36,7 +36,7 @@ ROWS = [
     ],
 )
 def test_a_photo_finds_its_row_by_file_name_or_id(path, row):
-    assert Matcher(ROWS).match(path).row == row
+    assert FileMatcher(ROWS).match(path).row == row
 
 
 @pytest.mark.parametrize(
@@ -51,11 +51,11 @@ def test_a_photo_finds_its_row_by_file_name_or_id(path, row):
 )
 def test_a_photo_is_never_given_to_someone_on_a_guess(path, reason):
     with pytest.raises(Refused, match=reason):
-        Matcher(ROWS).match(path)
+        FileMatcher(ROWS).match(path)
 
 
 def test_the_folder_in_a_photo_column_counts_only_where_it_tells_rows_apart():
     with pytest.raises(Refused):
-        Matcher(ROWS[4:]).match("west/1.jpg")
+        FileMatcher(ROWS[4:]).match("west/1.jpg")
     rows = [Listing(name, files=(f"C:\\Badges\\{name}.jpg",)) for name in "ab"]
-    assert Matcher(rows).match("copied/b.jpg").row == 1
+    assert FileMatcher(rows).match("copied/b.jpg").row == 1

@@ -6,7 +6,7 @@ from seatwise.demo.stage import Stage
 from seatwise.domain.looks import CameraHealth, SeatLook, Seen
 from seatwise.domain.picture import ArrayPicture
 from seatwise.domain.seats import Moment
-from seatwise.enrolment.take import PATIENCE_S, Take
+from seatwise.enrolment.take import CAPTURE_TIMEOUT_S, LiveCapture
 from seatwise.live.replay import SEAT, START
 from seatwise.live.seating import Seating, score_faces
 from seatwise.live.viewing import FACES
@@ -25,7 +25,10 @@ def take_of(engine, sitters, check=False):
     seating = Seating(config, engine.fingerprint, Moment(0, START))
     observer = CameraObserver(LookTools(engine, picture_check=check))
     observer.set_seats(CameraConfig((SEAT,)), {})
-    take, crops = Take(load_likeness(engine.fingerprint), 0), {sitter: set() for sitter in sitters}
+    take, crops = (
+        LiveCapture(load_likeness(engine.fingerprint), 0),
+        {sitter: set() for sitter in sitters},
+    )
     for index, sitter in enumerate(sitters[:1] * 4 + sitters):
         now = Moment(index / 4, START)
         picture = ArrayPicture(
@@ -74,7 +77,7 @@ def test_a_swap_at_the_very_start_stores_neither(engine):
     ],
 )
 def test_a_poor_look_gives_a_hint_and_at_last_a_refusal(classic, camera, seen, fault, hint):
-    take = Take(load_likeness(classic.fingerprint), 0)
+    take = LiveCapture(load_likeness(classic.fingerprint), 0)
     take.add(SeatLook(1, seen, observation(1, camera), fault and seen_face(1, None, hint=fault)))
     assert take.hint == hint
-    assert take.finished(PATIENCE_S) and ";" in take.source("seat").refusal
+    assert take.finished(CAPTURE_TIMEOUT_S) and ";" in take.source("seat").refusal

@@ -17,13 +17,13 @@ import openpyxl
 import PIL.Image
 import pytest
 
-from seatwise.capture.stills import Stills
-from seatwise.cluster.wire import Sighting
+from seatwise.capture.stills import JpegBuffer
+from seatwise.cluster.wire import ObservationMessage
 from seatwise.config.control import ControlConfig
 from seatwise.config.file import load_config
 from seatwise.config.template import template
 from seatwise.control.drivers import DRIVERS
-from seatwise.control.line import Line
+from seatwise.control.line import ControlHttpClient
 from seatwise.control.simulator.serve import hall_in_session, simulating
 from seatwise.domain.errors import SeatwiseError
 from seatwise.enrolment import archives
@@ -126,7 +126,7 @@ def archive(content):
 
 
 def camera_frame(content):
-    (holder := Stills()).add(content, 0)
+    (holder := JpegBuffer()).add(content, 0)
     return (frame := holder.frame(0, 0)) and frame.picture.view()
 
 
@@ -140,7 +140,7 @@ def transcript(content, source):
 
 def sighting(content):
     with suppress(ValueError):  # which the central node counts as a dropped message
-        return Sighting.model_validate_json(content).observation()
+        return ObservationMessage.model_validate_json(content).observation()
 
 
 LOOK = observation(1, faces=[seen_face(1, np.ones(4), crop=b"jpeg")], outline=b"outline")
@@ -154,7 +154,7 @@ PARSERS = {
     "vtt": (text(parse_subtitles), VTT.encode()),
     "ass": (text(parse_subtitles), ASS.encode()),
     "transcript": (text(transcript), b"ONE: Hello there.\nTWO (aside): Yes and no and so on"),
-    "sighting": (sighting, Sighting.of(LOOK, 1, 2, 3.0).encode()),
+    "sighting": (sighting, ObservationMessage.of(LOOK, 1, 2, 3.0).encode()),
     "turns": (text(parse_microphones), TURNS.encode()),
     "switches": (text(parse_microphones, "09:30:00"), SWITCHES.encode()),
     "camera frame": (camera_frame, photo("JPEG")),
@@ -184,7 +184,7 @@ def test_a_spoilt_file_is_read_or_refused(name, tmp_path, monkeypatch):
     assert not crashes, json.dumps(crashes, indent=1)
 
 
-class SpoilingLine(Line):
+class SpoilingLine(ControlHttpClient):
     """Asks the simulator once for each reply, and spoils half of those that it gives."""
 
     def __init__(self, settings):

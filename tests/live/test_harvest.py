@@ -5,7 +5,7 @@ import pytest
 
 from seatwise.config.file import Config
 from seatwise.domain.seats import Moment
-from seatwise.live.harvest import MOST_SAMPLES, Harvest
+from seatwise.live.harvest import MAX_SAMPLES, SampleCollector
 from seatwise.live.seating import Seating, score_faces
 from tests.looks import observation, seen_face
 from tests.population import FINGERPRINT, Population, fitted
@@ -23,7 +23,7 @@ class Meeting:
         )
         self._seating = Seating(config, FINGERPRINT, self._now())
         self.room = self._seating.room
-        self._harvest = Harvest()
+        self._harvest = SampleCollector()
 
     def show(self, name, looks=8, **fields):
         for _ in range(looks):
@@ -88,7 +88,7 @@ def test_poor_looks_are_not_kept(meeting):
 def test_a_long_sitting_keeps_a_bounded_number(meeting):
     meeting.show("a", 200)
     meeting.end()
-    assert 0 < len(meeting.taken["a"]) < MOST_SAMPLES
+    assert 0 < len(meeting.taken["a"]) < MAX_SAMPLES
 
 
 def test_an_operator_vouches_for_the_sitter_and_not_for_the_next_one(meeting):

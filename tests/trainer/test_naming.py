@@ -10,11 +10,11 @@ from seatwise.recognition.prior import load_prior
 from seatwise.trainer.naming.footage import Footage
 from seatwise.trainer.naming.frame_model import sample_links
 from seatwise.trainer.naming.models import NAMED, check_timing, name_tracks
-from seatwise.trainer.naming.speakers import Floor, Mouths
+from seatwise.trainer.naming.speakers import Mouths, SpeakingTimes
 from seatwise.trainer.naming.timing import Timing
 from seatwise.trainer.naming.track_model import exclusive_choice
 from seatwise.trainer.speech.cues import Cue
-from seatwise.trainer.tracking.tracks import Track
+from seatwise.trainer.tracking.tracks import VideoTrack
 
 NAMES = ["A", "B", "C", "D"]
 MEAN = load_prior("sface-1").mean
@@ -36,12 +36,14 @@ class Show:
             vectors = self.faces[who] + 0.5 * self.random.normal(size=(samples, 128))
             vectors = MEAN + vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
             boxes, ones = np.tile([200 * place, 0, 90, 90], (len(times_s), 1)), np.ones(samples)
-            self.tracks.append(Track(times_s, boxes, times_s, motion, ones, vectors, *[ones] * 3))
+            self.tracks.append(
+                VideoTrack(times_s, boxes, times_s, motion, ones, vectors, *[ones] * 3)
+            )
             self.truth.append(who if who in NAMES else None)
 
     @property
     def footage(self):
-        return Footage.gather([(self.tracks, Floor(self.cues, NAMES))])
+        return Footage.gather([(self.tracks, SpeakingTimes(self.cues, NAMES))])
 
     def names(self, engine="neural", model=None):
         beliefs = name_tracks(self.footage, engine, model)
@@ -103,7 +105,7 @@ def lively(show):
 def test_cues_that_are_out_of_step_are_put_right(show, timing):
     lively(show)
     cues = Timing(1 / timing.rate, -timing.shift_s / timing.rate).apply(show.cues)
-    assert check_timing(show.tracks, Floor(cues, NAMES), "neural") == timing
+    assert check_timing(show.tracks, SpeakingTimes(cues, NAMES), "neural") == timing
 
 
 def test_the_cues_of_another_recording_are_noticed(show):
@@ -112,12 +114,12 @@ def test_the_cues_of_another_recording_are_noticed(show):
     reversed_cues = [
         Cue(show.now_s - c.end_s, show.now_s - c.start_s, c.speaker) for c in other.cues
     ]
-    assert check_timing(show.tracks, Floor(reversed_cues, NAMES), "neural") is None
+    assert check_timing(show.tracks, SpeakingTimes(reversed_cues, NAMES), "neural") is None
 
 
 def test_a_microphone_left_on_yields_the_floor_to_a_later_one():
     cues = [Cue(0, 100, "A"), Cue(10, 20, "B"), Cue(30, 40, "C"), Cue(30, 40, "D")]
-    assert Floor(cues, NAMES).at(np.array([-1, 5, 15, 25, 35, 101])).tolist() == [
+    assert SpeakingTimes(cues, NAMES).at(np.array([-1, 5, 15, 25, 35, 101])).tolist() == [
         -1,
         0,
         1,
@@ -134,7 +136,9 @@ def test_a_microphone_left_on_yields_the_floor_to_a_later_one():
 )
 def test_only_motion_that_lasts_is_speech(pattern, speaks):
     mouths = Mouths([(np.arange(60) * 0.08, np.resize(pattern, 60).astype(float), 1.0)])
-    assert mouths.speech(Floor([Cue(0, 9, "A")], NAMES)).weak_labels() == [0 if speaks else -1]
+    assert mouths.speech(SpeakingTimes([Cue(0, 9, "A")], NAMES)).weak_labels() == [
+        0 if speaks else -1
+    ]
 
 
 def test_links_are_true_and_linear_in_the_length_of_tracks(show):

@@ -12,7 +12,7 @@ from seatwise.trainer.tracking.dct import BlockDct
 from seatwise.trainer.tracking.detection import aggregate, classic_faces
 from seatwise.trainer.tracking.klt import fit
 from seatwise.trainer.tracking.paths import trace
-from seatwise.trainer.tracking.segments import Frame, split
+from seatwise.trainer.tracking.segments import VideoFrame, split
 from seatwise.trainer.tracking.shots import Cuts
 from seatwise.trainer.tracking.tracker import load_tracker
 from seatwise.vision.faces import Face
@@ -25,7 +25,7 @@ def texture(seed, size=(320, 240)):
 
 
 def framed(images):
-    return (Frame(at / FPS, ArrayPicture(image)) for at, image in enumerate(images))
+    return (VideoFrame(at / FPS, ArrayPicture(image)) for at, image in enumerate(images))
 
 
 def tracks_of(images, engine="neural"):
@@ -45,7 +45,7 @@ def test_a_cut_is_seen_even_where_the_colours_only_change_places():
 def test_a_shot_without_end_comes_in_bounded_segments_that_miss_no_frame():
     parts = list(islice(split(framed(repeat(texture(0)))), 3))
     assert [part.continues for part in parts] == [False, True, True]
-    assert all(len(part.times_s) <= segments.LONGEST_S * FPS + 3 for part in parts)
+    assert all(len(part.times_s) <= segments.MAX_DURATION_S * FPS + 3 for part in parts)
     times_s = sorted({time_s for part in parts for time_s in part.times_s})
     assert times_s == [at / FPS for at in range(len(times_s))]
 

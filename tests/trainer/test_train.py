@@ -17,7 +17,7 @@ from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.people import Person
 from seatwise.trainer.run import Method, Recording, trained
 from seatwise.trainer.speech.reading import SpeechFiles
-from seatwise.trainer.tracking.tracker import Tracker
+from seatwise.trainer.tracking.tracker import VideoTracker
 from tests.harness import Site
 from tests.trainer.recordings import (
     FPS,
@@ -179,9 +179,9 @@ def test_an_interrupted_run_goes_on_from_where_it_stopped(meeting, tmp_path, mon
     recordings = [Recording(meeting[0], SpeechFiles(meeting[1]))]
     with pytest.raises(KeyboardInterrupt), trained(recordings, tmp_path, Method(), interrupted):
         pass
-    starts_s, pieces = [], Tracker.pieces
+    starts_s, pieces = [], VideoTracker.pieces
     monkeypatch.setattr(
-        Tracker, "pieces", lambda t, s: starts_s.append(s.times_s[0]) or pieces(t, s)
+        VideoTracker, "pieces", lambda t, s: starts_s.append(s.times_s[0]) or pieces(t, s)
     )
     train(*meeting[:2], tmp_path)
     assert min(starts_s) > 0

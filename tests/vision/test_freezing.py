@@ -7,7 +7,7 @@ import pytest
 
 from seatwise.capture.clip import read_clip
 from seatwise.capture.pictures import JpegPicture
-from seatwise.capture.stills import Stills
+from seatwise.capture.stills import JpegBuffer
 from seatwise.config.file import Config
 from seatwise.domain.picture import ArrayPicture, to_jpeg
 from seatwise.evaluation.trials import classifier_of
@@ -38,7 +38,7 @@ def play(neural, talking):
 
 
 def as_jpegs(images):
-    stills = Stills()
+    stills = JpegBuffer()
     for index, image in enumerate(itertools.islice(images, 0, None, 5)):
         stills.add(to_jpeg(cv2.resize(image, (1280, 720))), index / 5)
         yield index / 5, stills.frame(index / 5, 0).picture

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
-from seatwise.capture.pictures import Mounted
+from seatwise.capture.pictures import RotatedPicture
 from seatwise.config.file import Config
 from seatwise.config.seats import CameraConfig
 from seatwise.demo.stage import Stage
@@ -53,7 +53,7 @@ def play(neural, clips, other):
             for step in range(round(seconds / STEP_S))
         ]
         pictures = (
-            (step * STEP_S, Mounted(ArrayPicture(image), rotation))
+            (step * STEP_S, RotatedPicture(ArrayPicture(image), rotation))
             for step, (_, image) in enumerate(script)
         )
         shown = [[] for _ in parts]

@@ -6,7 +6,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 READING = ("GET", "HEAD", "OPTIONS")
-MOST_BODY_BYTES = 1_000_000
+MAX_BODY_BYTES = 1_000_000
 DEFAULT_HEADERS = {
     "Cache-Control": "no-store",
     "X-Content-Type-Options": "nosniff",
@@ -20,7 +20,7 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, received = Request(scope), 0
-        request.state.most_bytes = MOST_BODY_BYTES
+        request.state.max_bytes = MAX_BODY_BYTES
 
         async def bounded() -> Message:
             nonlocal received
@@ -44,14 +44,14 @@ class Guard:
             await self._app(scope, bounded, with_headers)
 
 
-def allow_body(request: Request, most_bytes: int) -> None:
+def allow_body(request: Request, max_bytes: int) -> None:
     """For a route that streams an upload. Call it before reading."""
-    request.state.most_bytes = most_bytes
+    request.state.max_bytes = max_bytes
 
 
 def _check_size(request: Request, size: int) -> None:
-    if size > request.state.most_bytes:
-        limit = request.state.most_bytes // 10**6
+    if size > request.state.max_bytes:
+        limit = request.state.max_bytes // 10**6
         raise HTTPException(413, f"It is over {limit} MB. Send a smaller one.")
 
 

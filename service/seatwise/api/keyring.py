@@ -15,8 +15,8 @@ log = logging.getLogger(__name__)
 
 SIGNED_IN_S = 16 * 3600
 RELOAD_S = 0.5
-MOST_GUESSES, GUESSES_S = 10, 60
-MOST_ADDRESSES = 10_000
+MAX_GUESSES, GUESSES_S = 10, 60
+MAX_ADDRESSES = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,13 +34,13 @@ class Guesses:
     def wait_s(self, address: str, now: float) -> int:
         """How long until the address may try again; 0 if it may now."""
         times = self._recent(address, now).values()
-        return math.ceil(min(times) + GUESSES_S - now) if len(times) >= MOST_GUESSES else 0
+        return math.ceil(min(times) + GUESSES_S - now) if len(times) >= MAX_GUESSES else 0
 
     def add(self, address: str, token: str, now: float) -> None:
         recent = self._wrong[address] = self._recent(address, now)
-        if len(recent) < MOST_GUESSES:
+        if len(recent) < MAX_GUESSES:
             recent[hash(token)] = now
-        if len(self._wrong) > MOST_ADDRESSES:
+        if len(self._wrong) > MAX_ADDRESSES:
             del self._wrong[next(iter(self._wrong))]
 
     def _recent(self, address: str, now: float) -> dict[int, float]:

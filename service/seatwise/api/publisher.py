@@ -16,7 +16,7 @@ from seatwise.live.journal import RESUMABLE, Journal
 from seatwise.live.listening import STUCK_MS, cannot_listen
 
 
-class _Gate(AsyncioAuthenticator):
+class _PeerFilter(AsyncioAuthenticator):
     """pyzmq allows single addresses only, and a room's peers are often a subnet."""
 
     def __init__(self, context: zmq.asyncio.Context, settings: EventsConfig) -> None:
@@ -36,7 +36,7 @@ class _Gate(AsyncioAuthenticator):
 async def publishing(settings: EventsConfig, journal: Journal) -> AsyncIterator[None]:
     """A subscriber that falls `RESUMABLE` events behind loses the newer ones, and sees the gap."""
     context = zmq.asyncio.Context()
-    gate = _Gate(context, settings)
+    gate = _PeerFilter(context, settings)
     socket = context.socket(zmq.PUB)
     try:
         socket.sndhwm, socket.tcp_maxrt, socket.maxmsgsize = RESUMABLE, STUCK_MS, 4096
@@ -69,7 +69,7 @@ async def publishing(settings: EventsConfig, journal: Journal) -> AsyncIterator[
         context.term()
 
 
-def _use_curve(socket: zmq.asyncio.Socket, gate: _Gate, settings: EventsConfig) -> None:
+def _use_curve(socket: zmq.asyncio.Socket, gate: _PeerFilter, settings: EventsConfig) -> None:
     assert settings.curve_key is not None and settings.curve_clients is not None
     try:
         public, secret = zmq.auth.load_certificate(settings.curve_key)

@@ -5,20 +5,20 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from seatwise.config.seats import MOST_SEATS
+from seatwise.config.seats import MAX_SEATS
 from seatwise.live.wire import Meeting, PublicPerson, Snapshot
 from seatwise.live.wire import Seat as SeatJson
 
 __all__ = ["PublicPerson", "SeatJson", "Snapshot"]
 
-SeatIds = Annotated[list[int], Field(max_length=MOST_SEATS)]
+SeatIds = Annotated[list[int], Field(max_length=MAX_SEATS)]
 
 
 class Problem(BaseModel):
     detail: str = Field(description="The cause and the fix.")
 
 
-class Microphones(BaseModel):
+class MicrophonesBody(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     speakers: SeatIds

@@ -9,14 +9,14 @@ from av.video.codeccontext import VideoCodecContext
 from av.video.frame import PictureType
 from av.video.stream import VideoStream
 
-from seatwise.capture.frames import Cue, Frame
-from seatwise.capture.motion import Motion
-from seatwise.capture.pictures import MOST_PIXELS, VideoPicture
+from seatwise.capture.frames import Frame, PacketCue
+from seatwise.capture.motion import PacketSizeMonitor
+from seatwise.capture.pictures import MAX_PIXELS, VideoPicture
 
-MOST_BYTES = 32_000_000
-MOST_PACKETS = 4000
+MAX_BYTES = 32_000_000
+MAX_PACKETS = 4000
 """Past either bound everything held is dropped, and holding starts again at a keyframe."""
-MOST_GRADUAL_PACKETS = 250
+MAX_GRADUAL_PACKETS = 250
 REORDER_PACKETS = 3
 """With B-frames, a picture leaves the decoder up to this many packets late."""
 FOLLOW_UNDER_S = 0.2
@@ -25,19 +25,19 @@ LONG_GOP_S = 2.5
 
 
 @dataclass(frozen=True, slots=True)
-class _Held:
+class _BufferedPacket:
     index: int
     received_at: float
     packet: "av.Packet[VideoStream]"
 
 
-class Backlog:
+class GopBuffer:
     def __init__(self, stream: VideoCodecContext) -> None:
         self.codec, self._extradata = stream.name, stream.extradata
         self._shape = stream.width, stream.height, stream.pix_fmt
-        self._motion = Motion()
+        self._motion = PacketSizeMonitor()
         self._lock = threading.Lock()
-        self._held: list[_Held] = []
+        self._held: list[_BufferedPacket] = []
         self._bytes = 0
         self._count = 0
         self._broken = True  # nothing decodes until the next keyframe
@@ -58,7 +58,7 @@ class Backlog:
         """With intra refresh a keyframe only starts a picture, so no packet can be skipped."""
         return self._failures >= 2
 
-    def add(self, packet: "av.Packet[VideoStream]", now: float) -> Cue | None:
+    def add(self, packet: "av.Packet[VideoStream]", now: float) -> PacketCue | None:
         index, self._count = self._count, self._count + 1
         keyframe, size = packet.is_keyframe, packet.size
         with self._lock:
@@ -69,15 +69,15 @@ class Backlog:
                     self._cue_at = index if keyframe else index + REORDER_PACKETS
             if keyframe:
                 self._broken = False
-                if not self._gradual or len(self._held) > MOST_GRADUAL_PACKETS:
+                if not self._gradual or len(self._held) > MAX_GRADUAL_PACKETS:
                     self._held, self._bytes = [], 0
-            if self._bytes > MOST_BYTES or len(self._held) > MOST_PACKETS:
+            if self._bytes > MAX_BYTES or len(self._held) > MAX_PACKETS:
                 self._held, self._bytes, self._broken = [], 0, True
             if self._broken:
                 return None
-            self._held.append(_Held(index, now, packet))
+            self._held.append(_BufferedPacket(index, now, packet))
             self._bytes += size
-        return Cue.CHANGE if index == self._cue_at else Cue.CHEAP if keyframe else None
+        return PacketCue.CHANGE if index == self._cue_at else PacketCue.CHEAP if keyframe else None
 
     def frame(self, now: float, max_age_s: float) -> Frame | None:
         with self._lock:
@@ -116,7 +116,9 @@ class Backlog:
         picture = VideoPicture(decoded)
         return None if picture.has_gaps else Frame(picture, held[-1].received_at, stirred)
 
-    def _decode(self, held: list[_Held], keep: bool, resumes: bool) -> av.VideoFrame | None:
+    def _decode(
+        self, held: list[_BufferedPacket], keep: bool, resumes: bool
+    ) -> av.VideoFrame | None:
         """The last picture of these packets, unless it or one that it builds on is damaged."""
         assert self._decoder is not None
         last, sound = None, True
@@ -151,5 +153,5 @@ class Backlog:
         if pixel_format:
             decoder.width, decoder.height, decoder.pix_fmt = width, height, pixel_format
         decoder.thread_count = 1
-        decoder.options = {"max_pixels": str(MOST_PIXELS)}
+        decoder.options = {"max_pixels": str(MAX_PIXELS)}
         return decoder

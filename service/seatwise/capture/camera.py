@@ -7,9 +7,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
 
-from seatwise.capture.frames import Cue, Frame, Holder
-from seatwise.capture.pictures import Mounted
-from seatwise.capture.stills import Stills
+from seatwise.capture.frames import Frame, FrameBuffer, PacketCue
+from seatwise.capture.pictures import RotatedPicture
+from seatwise.capture.stills import JpegBuffer
 from seatwise.config.seats import CameraConfig
 
 SILENCE_S = 5
@@ -26,10 +26,10 @@ class CameraFault(Exception):
 class Camera(ABC):
     longest_retry_s = 4.0
 
-    def __init__(self, config: CameraConfig, cue: Callable[[Cue], None]) -> None:
+    def __init__(self, config: CameraConfig, cue: Callable[[PacketCue], None]) -> None:
         """`cue` is called on the camera's thread, and must return at once."""
         self.config = config
-        self.holder: Holder = Stills()
+        self.holder: FrameBuffer = JpegBuffer()
         self.reconnects = 0
         self.relaxed = False
         """Set it while pictures may come a fraction of a second late, if that is cheaper."""
@@ -63,19 +63,19 @@ class Camera(ABC):
         return self._fault
 
     def frame(self, now: float, max_age_s: float = 0.0) -> Frame | None:
-        """As `Holder.frame`, and upright. One thread at a time may call it."""
+        """As `FrameBuffer.frame`, and upright. One thread at a time may call it."""
         frame = self.holder.frame(now, max_age_s)
         if frame is None:
             return None
-        return replace(frame, picture=Mounted(frame.picture, self._rotation))
+        return replace(frame, picture=RotatedPicture(frame.picture, self._rotation))
 
     @abstractmethod
     def _receive(self) -> None:
         """Connect, then fill `holder` and call `_heard` until stopped or `CameraFault`."""
 
-    def _heard(self, cue: Cue | None, now: float) -> None:
+    def _heard(self, cue: PacketCue | None, now: float) -> None:
         if self._fault or now - self._heard_at > SILENCE_S:
-            self._fault, cue = None, Cue.CHANGE
+            self._fault, cue = None, PacketCue.CHANGE
         self._heard_at = now
         if cue:
             self._cue(cue)
@@ -92,9 +92,9 @@ class Camera(ABC):
             except Exception as error:  # its text might hold the address, and so the password
                 self._fault = f"{self.config.source} failed with {type(error).__name__}"
                 retry_s = Camera.longest_retry_s
-            self.holder = Stills()
+            self.holder = JpegBuffer()
             self.reconnects += 1
-            self._cue(Cue.CHANGE)
+            self._cue(PacketCue.CHANGE)
             if self._heard_at - started > STEADY_S:
                 retry_s = FIRST_RETRY_S
             if self._wake.wait(retry_s * random.uniform(0.7, 1)) and not self._stopping:

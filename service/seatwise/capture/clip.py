@@ -7,7 +7,7 @@ from pathlib import Path
 import av
 from av.container import InputContainer
 
-from seatwise.capture.pictures import Mounted, VideoPicture
+from seatwise.capture.pictures import RotatedPicture, VideoPicture
 from seatwise.domain.errors import Refused
 from seatwise.domain.picture import Picture
 
@@ -35,7 +35,7 @@ def rotation_of(frame: av.VideoFrame) -> int:
 
 
 def upright(frame: av.VideoFrame) -> Picture:
-    return Mounted(VideoPicture(frame), rotation_of(frame))
+    return RotatedPicture(VideoPicture(frame), rotation_of(frame))
 
 
 def read_clip(path: Path, every_s: float = 0.0) -> Iterator[tuple[float, Picture]]:

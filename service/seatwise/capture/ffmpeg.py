@@ -9,10 +9,10 @@ import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from seatwise.capture.backlog import Backlog
+from seatwise.capture.backlog import GopBuffer
 from seatwise.capture.camera import SILENCE_S, Camera, CameraFault
 from seatwise.capture.clip import open_clip, rotation_of
-from seatwise.capture.stills import Stills
+from seatwise.capture.stills import JpegBuffer
 from seatwise.domain.errors import Refused
 
 NAP_S = 0.22
@@ -37,13 +37,13 @@ class _Demuxing(Camera):
         codec = container.streams.video[0].codec_context
         if codec is None:
             raise CameraFault("sends a format that cannot be decoded; set it to H.264")
-        self.holder = holder = Stills() if codec.name == "mjpeg" else Backlog(codec)
+        self.holder = holder = JpegBuffer() if codec.name == "mjpeg" else GopBuffer(codec)
         for packet in packets:
             if self._stopping:
                 return
             if packet.size:
                 now = time.monotonic()
-                if isinstance(holder, Stills):
+                if isinstance(holder, JpegBuffer):
                     self._heard(holder.add(bytes(packet), now), now)
                 else:
                     self._heard(holder.add(packet, now), now)

@@ -16,7 +16,7 @@ class Frame:
     """A video packet since the frame before this one was large enough for a new scene."""
 
 
-class Cue(Enum):
+class PacketCue(Enum):
     """Why this is a good moment to look."""
 
     CHEAP = auto()
@@ -25,7 +25,7 @@ class Cue(Enum):
     """The scene seems to have changed, or the camera has come or gone."""
 
 
-class Holder(Protocol):
+class FrameBuffer(Protocol):
     """Keeps compressed pictures. One thread adds to it while another takes from it."""
 
     codec: str

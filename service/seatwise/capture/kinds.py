@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from seatwise.capture.camera import Camera
 from seatwise.capture.ffmpeg import DeviceCamera, FileCamera, RtspCamera
-from seatwise.capture.frames import Cue
+from seatwise.capture.frames import PacketCue
 from seatwise.capture.zeromq import ZeromqCamera
 from seatwise.config.seats import CameraConfig
 
-KINDS: dict[str, Callable[[CameraConfig, Callable[[Cue], None]], Camera]] = {
+KINDS: dict[str, Callable[[CameraConfig, Callable[[PacketCue], None]], Camera]] = {
     "rtsp": RtspCamera,
     "zeromq": ZeromqCamera,
     "device": DeviceCamera,
@@ -16,6 +16,6 @@ KINDS: dict[str, Callable[[CameraConfig, Callable[[Cue], None]], Camera]] = {
 }
 
 
-def make_camera(config: CameraConfig, cue: Callable[[Cue], None] = lambda _: None) -> Camera:
+def make_camera(config: CameraConfig, cue: Callable[[PacketCue], None] = lambda _: None) -> Camera:
     """Not started yet."""
     return KINDS[config.source.kind](config, cue)

@@ -8,7 +8,7 @@ OF_KEYFRAME = 0.3
 KEYFRAME_STIR = 1.35
 
 
-class Motion:
+class PacketSizeMonitor:
     """A predicted picture of a new scene has nothing to predict from, so it is keyframe-sized."""
 
     def __init__(self) -> None:

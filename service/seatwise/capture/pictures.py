@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from seatwise.domain.picture import Image, Picture, resize
 
-MOST_PIXELS = 4096 * 4096
+MAX_PIXELS = 4096 * 4096
 BT709, FULL_RANGE = 1, 2  # FFmpeg's AVCOL_SPC_BT709 and AVCOL_RANGE_JPEG
 TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
@@ -99,7 +99,7 @@ class JpegPicture(Picture):
         except (PIL.Image.DecompressionBombError, ValueError) as error:
             raise OSError("not a usable JPEG") from error
         self.width, self.height = image.size
-        if self.width * self.height > MOST_PIXELS or min(image.size) < 16:
+        if self.width * self.height > MAX_PIXELS or min(image.size) < 16:
             raise OSError("not a usable size")
         image.draft("RGB", (self.width // reduction, self.height // reduction))
         self._reduction = round(self.width / image.width)
@@ -111,7 +111,7 @@ def to_bgr(image: PIL.Image.Image) -> Image:
     return np.frombuffer(pixels, np.uint8).reshape(image.height, image.width, 3)
 
 
-class Mounted(Picture):
+class RotatedPicture(Picture):
     """A picture turned clockwise."""
 
     def __init__(self, picture: Picture, rotation: int) -> None:

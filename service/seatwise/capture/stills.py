@@ -1,13 +1,13 @@
 """Holds the newest JPEG of a stream of them."""
 
-from seatwise.capture.frames import Cue, Frame
+from seatwise.capture.frames import Frame, PacketCue
 from seatwise.capture.pictures import JpegPicture
 
 STIR = 1.08
 """One JPEG that is this much larger or smaller than the last may show another scene."""
 
 
-class Stills:
+class JpegBuffer:
     codec = "jpeg"
     cheap_every_s = 0.0
 
@@ -16,11 +16,11 @@ class Stills:
         self._given: tuple[bytes, float] | None = None
         self._last: JpegPicture | None = None
 
-    def add(self, jpeg: bytes, now: float) -> Cue | None:
+    def add(self, jpeg: bytes, now: float) -> PacketCue | None:
         last = self._newest[0] if self._newest else b""
         stirred = not len(last) / STIR < len(jpeg) < len(last) * STIR
         self._newest = jpeg, now
-        return Cue.CHANGE if stirred else None
+        return PacketCue.CHANGE if stirred else None
 
     def frame(self, now: float, max_age_s: float) -> Frame | None:
         newest, given = self._newest, self._given

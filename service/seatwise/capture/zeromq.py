@@ -5,9 +5,9 @@ import time
 import zmq
 
 from seatwise.capture.camera import SILENCE_S, Camera, CameraFault
-from seatwise.capture.stills import Stills
+from seatwise.capture.stills import JpegBuffer
 
-LARGEST_MESSAGE = 16_000_000
+MAX_MESSAGE_BYTES = 16_000_000
 POLL_MS = 500
 
 
@@ -17,13 +17,13 @@ class ZeromqCamera(Camera):
     longest_retry_s = 0.01
 
     def _receive(self) -> None:
-        self.holder = stills = Stills()
+        self.holder = stills = JpegBuffer()
         context: zmq.Context[zmq.Socket[bytes]] = zmq.Context.instance()
         with context.socket(zmq.SUB) as socket:
             socket.linger = 0
             socket.rcvhwm = 4
             socket.rcvtimeo = POLL_MS
-            socket.maxmsgsize = LARGEST_MESSAGE
+            socket.maxmsgsize = MAX_MESSAGE_BYTES
             socket.reconnect_ivl_max = 1000
             socket.ipv6 = "[" in self.config.source.address
             socket.subscribe(b"")

@@ -32,16 +32,16 @@ ANSWER_S = 3
 RETRY_S = 0.5
 
 
-class Unreachable(SeatwiseError):
+class BrokerUnreachable(SeatwiseError):
     """The broker is away, as it may be while a rack starts."""
 
 
-class TurnedAway(SeatwiseError):
+class BrokerRefused(SeatwiseError):
     """The broker is there, and waiting will not make it serve this node."""
 
 
 @dataclass(frozen=True, slots=True)
-class Connection:
+class BrokerConnection:
     id: str
     room: str
     client: Client
@@ -80,7 +80,7 @@ class Connection:
                 await self.bucket.delete(key, revision)
 
 
-class Link:
+class BrokerLink:
     def __init__(self, settings: ClusterConfig, name: str, *, central: bool) -> None:
         self.connected = False
         self.problem: str | None = None
@@ -88,7 +88,7 @@ class Link:
         self._has_worked = False
         tls_context(settings)
 
-    async def keep(self, job: Callable[[Connection], Awaitable[None]]) -> None:
+    async def keep(self, job: Callable[[BrokerConnection], Awaitable[None]]) -> None:
         """Run `job` on one connection after another. It calls `works` once it is under way.
 
         Being turned away is final only for a node that has never worked: that is a mistake in its
@@ -98,8 +98,8 @@ class Link:
             try:
                 async with connected(self._settings, self._name, self._central) as connection:
                     await job(connection)
-            except (Unreachable, TurnedAway) as fault:
-                if isinstance(fault, TurnedAway) and not self._has_worked:
+            except (BrokerUnreachable, BrokerRefused) as fault:
+                if isinstance(fault, BrokerRefused) and not self._has_worked:
                     raise
                 if str(fault) != self.problem:
                     log.warning("%s", fault)
@@ -114,8 +114,10 @@ class Link:
 
 
 @asynccontextmanager
-async def connected(settings: ClusterConfig, name: str, central: bool) -> AsyncIterator[Connection]:
-    """Faults of the broker, in the block too, become `Unreachable` or `TurnedAway`."""
+async def connected(
+    settings: ClusterConfig, name: str, central: bool
+) -> AsyncIterator[BrokerConnection]:
+    """Faults of the broker, in the block too, become `BrokerUnreachable` or `BrokerRefused`."""
     url, client, bucket = settings.url, Client(), None
     reported: list[Exception] = []
 
@@ -141,7 +143,7 @@ async def connected(settings: ClusterConfig, name: str, central: bool) -> AsyncI
         )
         bucket = await _open_bucket(client, settings.room, central)
         _heed_cancel()
-        yield Connection(secrets.token_hex(8), settings.room, client, bucket)
+        yield BrokerConnection(secrets.token_hex(8), settings.room, client, bucket)
     except (OSError, errors.Error) as error:
         last = reported[0] if reported else error
         raise _explain(settings, error, last, opening=bucket is None) from None
@@ -186,7 +188,7 @@ async def _open_bucket(client: Client, room: str, create: bool) -> KeyValue:
         return await jetstream.key_value(room)
     except js_errors.BucketNotFoundError:
         if not create:
-            raise Unreachable(
+            raise BrokerUnreachable(
                 f'No central node has opened the room "{room}" on this broker yet. Start '
                 "`seatwise serve`, or check `room` under [cluster]."
             ) from None
@@ -201,33 +203,35 @@ def _explain(
     """`reported` is what the client last told its callback, which often is the real cause."""
     broker, said = f"The broker at {settings.url}", f"{error} {reported}".lower()
     if "authorization violation" in said or isinstance(error, errors.AuthorizationError):
-        return TurnedAway(f"{broker} refuses these credentials. Correct them in its address.")
+        return BrokerRefused(f"{broker} refuses these credentials. Correct them in its address.")
     if "permissions violation" in said:
-        return TurnedAway(
+        return BrokerRefused(
             f"{broker} does not let this user do its work ({reported}). "
             "Use the central node's user only there, and the workers' on workers."
         )
     if isinstance(error, errors.SecureConnWantedError):
-        return TurnedAway(f"{broker} does not offer TLS. Give it a certificate.")
+        return BrokerRefused(f"{broker} does not offer TLS. Give it a certificate.")
     if isinstance(error, ssl.SSLCertVerificationError):
         # Not final: a board with no battery may only be waiting for the right date.
-        kind = Unreachable if "not yet valid" in said else TurnedAway
+        kind = BrokerUnreachable if "not yet valid" in said else BrokerRefused
         return kind(
             f"{broker} has a certificate that cannot be trusted ({error.verify_message}). Set ca "
             "under [cluster] to its issuer's, use a host name that it lists, and check the date."
         )
     if isinstance(error, js_errors.ServiceUnavailableError):
-        return TurnedAway(f"{broker} has JetStream turned off. Start it with -js.")
+        return BrokerRefused(f"{broker} has JetStream turned off. Start it with -js.")
     if isinstance(error, js_errors.KeyWrongLastSequenceError):
-        return Unreachable("This node's lease on the room ran out. It is taking it again.")
+        return BrokerUnreachable("This node's lease on the room ran out. It is taking it again.")
     if isinstance(error, js_errors.APIError):
-        return Unreachable(f"{broker} cannot keep the leases ({error.description}). See its log.")
+        return BrokerUnreachable(
+            f"{broker} cannot keep the leases ({error.description}). See its log."
+        )
     # In TLS 1.3 a refused client's handshake succeeds, and then the connection just ends.
     if settings.tls and opening and not isinstance(error, errors.NoServersError | TimeoutError):
-        return Unreachable(
+        return BrokerUnreachable(
             f"{broker} hangs up after the TLS handshake. If it verifies clients, set certificate "
             "and private_key under [cluster] to a pair that it trusts."
         )
-    return Unreachable(
+    return BrokerUnreachable(
         f"{broker} does not answer. Check that nats-server runs there, and the network."
     )

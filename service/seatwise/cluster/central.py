@@ -4,10 +4,17 @@ import asyncio
 import time
 from collections.abc import Callable, Iterable
 
-from seatwise.cluster.broker import Connection, Link, TurnedAway, pause
+from seatwise.cluster.broker import BrokerConnection, BrokerLink, BrokerRefused, pause
 from seatwise.cluster.grants import Grants
-from seatwise.cluster.roster import Roster
-from seatwise.cluster.wire import CENTRAL_KEY, LEASE_S, RENEW_S, WORKER_KEYS, Sighting, Terms
+from seatwise.cluster.roster import WorkerList
+from seatwise.cluster.wire import (
+    CENTRAL_KEY,
+    LEASE_S,
+    RENEW_S,
+    WORKER_KEYS,
+    CentralLease,
+    ObservationMessage,
+)
 from seatwise.config.cluster import ClusterConfig
 from seatwise.config.seats import SeatConfig
 from seatwise.domain.looks import Attention, Observation
@@ -23,11 +30,11 @@ OVERDUE_S = 2.5
 OUTAGE = "the workers cannot be reached; check the broker"
 
 
-class Central:
+class CentralNode:
     def __init__(
         self,
         settings: ClusterConfig,
-        terms: Terms,
+        terms: CentralLease,
         grants: Grants,
         journal: Journal,
         report: Callable[[Observation], None],
@@ -35,8 +42,8 @@ class Central:
     ) -> None:
         """Use it on the loop. While `crowded`, observations from workers are dropped."""
         self.grants = grants
-        self._roster = Roster(terms.build)
-        self._link = Link(settings, terms.name, central=True)
+        self._roster = WorkerList(terms.build)
+        self._link = BrokerLink(settings, terms.name, central=True)
         self._settings, self._terms, self._journal = settings, terms, journal
         self._report, self._crowded = report, crowded
         self._relayed = journal.seq
@@ -61,7 +68,7 @@ class Central:
         async with running(self._keep_reviewing()):
             await self._link.keep(self._serve)
 
-    async def _serve(self, connection: Connection) -> None:
+    async def _serve(self, connection: BrokerConnection) -> None:
         revision = await self._claim_room(connection)
         await connection.receive("observations", self._take)
         self._connections.clear()
@@ -80,14 +87,14 @@ class Central:
             await connection.give_up(CENTRAL_KEY, revision)
             raise
 
-    async def _claim_room(self, connection: Connection) -> int:
+    async def _claim_room(self, connection: BrokerConnection) -> int:
         """The revision of this node's lease. One that another left behind is waited out."""
         value, first = self._terms.encode(), await connection.read(CENTRAL_KEY)
         held, deadline = first, time.monotonic() + LEASE_S
         mine = f'"{self._terms.instance}"'.encode()  # the rest may be of another version
         while held and mine not in held[0] and time.monotonic() < deadline:
             if held != first:
-                raise TurnedAway(
+                raise BrokerRefused(
                     f'Another `seatwise serve` has the room "{connection.room}" on this broker. '
                     "Stop it, or give each room its own `room` under [cluster]."
                 )
@@ -97,7 +104,7 @@ class Central:
             return await connection.bucket.update(CENTRAL_KEY, value, first[1])
         return await connection.bucket.create(CENTRAL_KEY, value)
 
-    async def _follow_leases(self, connection: Connection) -> None:
+    async def _follow_leases(self, connection: BrokerConnection) -> None:
         async for key, value in connection.follow(f"{WORKER_KEYS}.*"):
             worker, now = key.partition(".")[2], time.monotonic()
             if value is None:
@@ -109,14 +116,14 @@ class Central:
                 self.grants.reconcile(worker, lease.grants, resend, now)
                 self._unsent.set()
 
-    async def _send_orders(self, connection: Connection) -> None:
+    async def _send_orders(self, connection: BrokerConnection) -> None:
         while True:
             self._unsent.clear()
             for worker, orders in self.grants.orders(time.monotonic()):
                 await connection.send(f"orders.{worker}", orders.encode())
             await self._unsent.wait()
 
-    async def _relay_events(self, connection: Connection) -> None:
+    async def _relay_events(self, connection: BrokerConnection) -> None:
         async for messages in self._journal.follow(f"{self._journal.epoch}:{self._relayed}"):
             for message in messages:
                 await connection.send("events", message.text.encode())
@@ -127,7 +134,9 @@ class Central:
             self.grants.dropped["overload"] += 1
             return
         try:
-            observation = self.grants.admit(Sighting.model_validate_json(payload), time.monotonic())
+            observation = self.grants.admit(
+                ObservationMessage.model_validate_json(payload), time.monotonic()
+            )
         except ValueError:
             self.grants.dropped["damaged"] += 1
             return

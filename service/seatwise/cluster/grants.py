@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from seatwise.cluster.shares import share_out
-from seatwise.cluster.wire import Grant, Orders, Sighting
+from seatwise.cluster.wire import Grant, ObservationMessage, Orders
 from seatwise.config.seats import CameraConfig, SeatConfig, cameras_of
 from seatwise.domain.looks import Attention, Observation
 
@@ -127,7 +127,7 @@ class Grants:
         unsent, self._unsent = self._unsent, defaultdict(_Unsent)
         return [(key, one) for key in unsent for one in self._orders(key, unsent[key], now)]
 
-    def admit(self, sighting: Sighting, now: float) -> Observation | None:
+    def admit(self, sighting: ObservationMessage, now: float) -> Observation | None:
         observation = sighting.observation()
         seat_ids = [view.seat for view in observation.seats]
         camera = self._cameras.get(seat_ids[0]) if seat_ids else None

@@ -7,26 +7,26 @@ from dataclasses import dataclass
 
 from pydantic import ValidationError
 
-from seatwise.cluster.wire import LEASE_S, Build, Greeting, Lease
+from seatwise.cluster.wire import LEASE_S, Build, LeaseHeader, WorkerLease
 from seatwise.domain.workers import WorkerRecord, WorkerState
 
 log = logging.getLogger(__name__)
 
 SHOWN_S = 3600
 """How long a lost or refused worker stays listed, unless one of its name comes back."""
-MOST_SHOWN = 100
+MAX_SHOWN = 100
 SILENT = "Its lease ran out. Check the board's power and network, and its log."
 
 
 @dataclass(slots=True)
 class _Member:
     name: str
-    lease: Lease
+    lease: WorkerLease
     joined_at: float
     renewed_at: float
 
 
-class Roster:
+class WorkerList:
     """The bucket drops a lease that ran out without telling anyone, and by a clock that may jump.
 
     So the time since each renewal is counted here too.
@@ -41,15 +41,15 @@ class Roster:
     def capacities(self) -> dict[str, int]:
         return {key: member.lease.capacity for key, member in self._members.items()}
 
-    def renew(self, key: str, value: bytes, now: float) -> Lease | None:
+    def renew(self, key: str, value: bytes, now: float) -> WorkerLease | None:
         """The lease, unless its worker is refused."""
         try:
-            greeting = Greeting.model_validate_json(value)
+            greeting = LeaseHeader.model_validate_json(value)
             if refusal := self._build.refusal(greeting.build):
                 self._note_absent(greeting.name, greeting, WorkerState.REFUSED, refusal, now)
                 self._members.pop(key, None)
                 return None
-            lease = Lease.model_validate_json(value)
+            lease = WorkerLease.model_validate_json(value)
         except ValidationError:
             log.warning("The bucket's key %s holds no worker's lease, and is ignored", key)
             return None
@@ -81,7 +81,7 @@ class Roster:
             else:
                 self._note_absent(member.name, member.lease, WorkerState.LOST, SILENT, now)
         recent = [item for item in self._absent.items() if now - item[1][0] < SHOWN_S]
-        self._absent = dict(recent[-MOST_SHOWN:])
+        self._absent = dict(recent[-MAX_SHOWN:])
         return ended
 
     def records(self, seats: Mapping[str, list[int]]) -> list[WorkerRecord]:
@@ -99,7 +99,7 @@ class Roster:
         return [records[name] for name in sorted(records)]
 
     def _note_absent(
-        self, name: str, greeting: Greeting, state: WorkerState, problem: str, now: float
+        self, name: str, greeting: LeaseHeader, state: WorkerState, problem: str, now: float
     ) -> None:
         if state is WorkerState.REFUSED:
             name = self._unique(name)

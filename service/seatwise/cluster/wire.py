@@ -1,7 +1,7 @@
 """What the central node and its workers say to each other.
 
-`Terms` and `Lease` are kept in the bucket. `Orders` and `Sighting` hold passwords and faces, so
-they go by plain subjects, which the broker passes on and never stores.
+The two leases are kept in the bucket. Orders and observations hold passwords and faces, so they go
+by plain subjects, which the broker passes on and never stores.
 """
 
 import zlib
@@ -40,7 +40,7 @@ PROTOCOL = f"2-{zlib.crc32(' '.join(_CARRIED).encode()):08x}"
 Text = Annotated[str, Field(max_length=200)]
 
 
-class Message(BaseModel):
+class ClusterMessage(BaseModel):
     model_config = ConfigDict(
         ser_json_bytes="base64",
         val_json_bytes="base64",
@@ -53,7 +53,7 @@ class Message(BaseModel):
         return self.model_dump_json(exclude_defaults=True).encode()
 
 
-class Build(Message):
+class Build(ClusterMessage):
     """What must agree between a worker and the central node."""
 
     version: Text
@@ -87,14 +87,14 @@ class Build(Message):
         return None
 
 
-class Greeting(Message):
+class LeaseHeader(ClusterMessage):
     """The part of each value in the bucket that every version can read. Never change it."""
 
     name: Text
     build: Build
 
 
-class Terms(Greeting):
+class CentralLease(LeaseHeader):
     """The central node's lease on the room, and all that a worker needs to load its engine."""
 
     instance: str
@@ -109,7 +109,7 @@ class Terms(Greeting):
         return self.build.models, self.pace, self.spacing, self.recognition.picture_check
 
 
-class Lease(Greeting):
+class WorkerLease(LeaseHeader):
     """A worker's lease on its cameras."""
 
     connection: str
@@ -122,7 +122,7 @@ class Lease(Greeting):
     full: bool = False
 
 
-class Grant(Message):
+class Grant(ClusterMessage):
     """One camera, with all its seats."""
 
     number: int
@@ -143,7 +143,7 @@ class Grant(Message):
         return CameraConfig(tuple(SeatConfig.model_validate(seat) for seat in self.seats))
 
 
-class Orders(Message):
+class Orders(ClusterMessage):
     clock: float
     """The central node's steady clock, from which the worker dates its sightings."""
     releases: dict[int, int] = {}
@@ -153,7 +153,7 @@ class Orders(Message):
     """By seat."""
 
 
-class Sighting(Message):
+class ObservationMessage(ClusterMessage):
     """An observation on its way."""
 
     grant: int

@@ -18,7 +18,7 @@ from seatwise.config.seats import SeatConfig, expand_ranges
 from seatwise.config.section import AnyCase, ConfigPath, Section
 from seatwise.domain.errors import SeatwiseError
 
-LARGEST_FILE = 2_000_000
+MAX_FILE_BYTES = 2_000_000
 
 
 class Config(Section):
@@ -49,8 +49,10 @@ class Config(Section):
 
 def load_config(path: Path) -> Config:
     try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise SeatwiseError(f"{path} is over {LARGEST_FILE} bytes, so it is no configuration.")
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise SeatwiseError(
+                f"{path} is over {MAX_FILE_BYTES} bytes, so it is no configuration."
+            )
         written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
         raise SeatwiseError(

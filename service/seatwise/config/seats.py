@@ -8,19 +8,19 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, PlainValidator, ValidationInfo, field_validator
 
 from seatwise.config.section import AnyCase, Section, folder_of
-from seatwise.config.sources import Source, parse_source
+from seatwise.config.sources import CameraSource, parse_source
 
-MOST_SEATS = 5000
+MAX_SEATS = 5000
 PLACEHOLDER = re.compile(r"\{id\s*([+-]\s*\d{1,9})?(?::(0\d)d?)?\}", re.IGNORECASE)
 
 
-def _source(text: object, info: ValidationInfo) -> Source:
+def _source(text: object, info: ValidationInfo) -> CameraSource:
     return parse_source(str(text), folder_of(info))
 
 
 class SeatConfig(Section):
     id: int = Field(ge=0, lt=2**31)
-    source: Annotated[Source, PlainValidator(_source)]
+    source: Annotated[CameraSource, PlainValidator(_source)]
     label: Annotated[str, BeforeValidator(str)] = Field(
         default_factory=lambda data: str(data.get("id"))
     )
@@ -64,7 +64,7 @@ class CameraConfig:
         return [seat.id for seat in self.seats]
 
     @property
-    def source(self) -> Source:
+    def source(self) -> CameraSource:
         return self.seats[0].source
 
     @property
@@ -81,7 +81,7 @@ class CameraConfig:
         return self.source, self.rotation
 
 
-CameraKey = tuple[Source, int]
+CameraKey = tuple[CameraSource, int]
 
 
 def cameras_of(seats: Iterable[SeatConfig]) -> list[CameraConfig]:
@@ -107,8 +107,8 @@ def expand_ranges(blocks: Any) -> Any:
         template = {key: value for key, value in block.items() if key != "ids"}
         for seat_id in _ids(block["ids"]):
             seats.append(_filled(template | {"id": seat_id}))
-            if len(seats) > MOST_SEATS:
-                raise ValueError(f"there are more than {MOST_SEATS} seats; check ids")
+            if len(seats) > MAX_SEATS:
+                raise ValueError(f"there are more than {MAX_SEATS} seats; check ids")
     return seats
 
 

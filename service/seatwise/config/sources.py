@@ -1,4 +1,4 @@
-"""Camera addresses. They hold passwords, so only `Source.address` ever has the whole text."""
+"""Camera addresses. They hold passwords, so only `CameraSource.address` ever has the whole text."""
 
 import os
 import re
@@ -11,7 +11,7 @@ FORMS = "rtsp://host/path, tcp://host:port for ZeroMQ, /dev/video0, or a video f
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class CameraSource:
     kind: Literal["rtsp", "zeromq", "device", "file"]
     address: str = field(repr=False)
     shown: str
@@ -21,7 +21,7 @@ class Source:
         return self.shown
 
 
-def parse_source(text: str, folder: Path = Path()) -> Source:
+def parse_source(text: str, folder: Path = Path()) -> CameraSource:
     """Raises `ValueError`, whose message never repeats the text."""
     text = text.strip()
     scheme, is_url, rest = text.partition("://")
@@ -30,7 +30,7 @@ def parse_source(text: str, folder: Path = Path()) -> Source:
         if not text or re.match(r"(?i)(rtsps?|tcp)[:/;]|.*:.*@", text):
             raise ValueError(f"this is not an address; write {FORMS}")
         path = str((folder / os.path.expanduser(text)).absolute())  # noqa: PTH111
-        return Source("device" if re.match("/dev/(?!shm/)", path) else "file", path, path)
+        return CameraSource("device" if re.match("/dev/(?!shm/)", path) else "file", path, path)
     if scheme not in ("rtsp", "rtsps", "tcp"):
         raise ValueError(f"unknown kind of address; write {FORMS}")
 
@@ -53,6 +53,6 @@ def parse_source(text: str, folder: Path = Path()) -> Source:
             or not re.fullmatch(r"\w[\w.-]*|[\da-f:]+", parts.hostname or "", re.ASCII)
         ):
             raise ValueError("write a ZeroMQ camera as tcp://host:port, with the unit's address")
-        return Source("zeromq", shown, shown)
+        return CameraSource("zeromq", shown, shown)
     login = login and f"{quote(unquote(user), safe='')}:{quote(unquote(password), safe='')}@"
-    return Source("rtsp", f"{scheme}://{login}{place}", shown)
+    return CameraSource("rtsp", f"{scheme}://{login}{place}", shown)

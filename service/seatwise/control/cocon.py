@@ -6,17 +6,17 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
-from seatwise.control.line import Line, text, understanding
+from seatwise.control.line import ControlHttpClient, parsing_reply, text
 from seatwise.control.system import (
     Badge,
     ControlError,
+    ControlEvent,
+    ControlHint,
+    ControlMeeting,
+    ControlMicrophones,
+    ControlState,
     Delegate,
-    Hint,
-    Login,
-    Meeting,
-    Microphones,
-    News,
-    Reading,
+    LoginMode,
     Unsupported,
 )
 
@@ -35,13 +35,13 @@ def decode(body: bytes) -> Any:
 
 
 class CoconDriver:
-    def __init__(self, line: Line) -> None:
+    def __init__(self, line: ControlHttpClient) -> None:
         self._line = line
         self._vote_announced: bool | None = None
         """What the last event of this session said."""
 
     async def seats(self) -> set[int]:
-        with understanding("seats"):
+        with parsing_reply("seats"):
             room = {}
             with suppress(Unsupported):
                 info = await self._ask("Room/GetActiveRoomInfo")
@@ -51,7 +51,7 @@ class CoconDriver:
 
     async def delegates(self) -> list[Delegate]:
         """Voting rights are in the database's list, and groups in the meeting's."""
-        with understanding("delegates"):
+        with parsing_reply("delegates"):
             everyone = (await self._ask("Delegate/GetAllDelegates"))["Delegates"] or []
             records = {str(record["Id"]): record for record in everyone}
             with suppress(Unsupported):
@@ -60,34 +60,34 @@ class CoconDriver:
                     records[str(record["Id"])] = record | records.get(str(record["Id"]), {})
             return [_delegate(record) for record in records.values()]
 
-    async def microphones(self) -> Microphones:
-        with understanding("microphones"):
+    async def microphones(self) -> ControlMicrophones:
+        with parsing_reply("microphones"):
             return _microphones((await self._ask("Microphone/GetState"))["State"])
 
-    async def read(self) -> Reading:
-        with understanding("meetings"):
+    async def read(self) -> ControlState:
+        with parsing_reply("meetings"):
             meetings = (await self._ask(f"{AGENDA}/GetAllMeetings"))["Meetings"] or []
             ended = {str(one["Id"]) for one in meetings if one["State"] == "Ended"}
             running = [one for one in meetings if one["State"] in ("Running", "Paused")]
             if not running:
-                return Reading(ended=ended)
+                return ControlState(ended=ended)
             record = max(running, key=lambda one: (one["State"] == "Running", int(one["Id"])))
-            meeting = Meeting(str(record["Id"]), text(record.get("Title")))
-        with understanding("seating"):
+            meeting = ControlMeeting(str(record["Id"]), text(record.get("Title")))
+        with parsing_reply("seating"):
             mode = await self._ask(f"{AGENDA}/GetLoginMethodForMeeting", MeetingId=meeting.id)
             seating = await self._ask(f"{AGENDA}/GetDelegateSeating", MeetingId=meeting.id)
             logins = (await self._ask(f"{AGENDA}/GetSeatsLoginStatus"))["Seats"] or []
-            return Reading(
+            return ControlState(
                 meeting,
                 ended,
-                Login(mode) if mode in list(Login) else Login.UNKNOWN,
+                LoginMode(mode) if mode in list(LoginMode) else LoginMode.UNKNOWN,
                 _by_seat(seating["DelegateSeating"] or []),
                 _by_seat([seat for seat in logins if _true(seat["LoginState"])]),
             )
 
     async def voting(self) -> bool:
         try:
-            with understanding("the vote"):
+            with parsing_reply("the vote"):
                 return _is_vote((await self._ask("Voting/GetVotingState"))["State"])
         except Unsupported:
             if self._vote_announced is None:
@@ -97,26 +97,26 @@ class CoconDriver:
                 ) from None
             return self._vote_announced
 
-    async def listen(self) -> AsyncIterator[News]:
+    async def listen(self) -> AsyncIterator[ControlEvent]:
         self._vote_announced = None
-        with understanding("events"):
+        with parsing_reply("events"):
             session = str(decode(await self._line.call("GET", "/CoCon/Connect"))["id"])
             for model in MODELS:
                 query = {"Model": model, "id": session, "details": "true"}
                 await self._line.call("GET", "/CoCon/Subscribe/", query)
-        yield Hint.CONNECTED
+        yield ControlHint.CONNECTED
         while True:
             if body := await self._line.poll(f"/CoCon/Notification/id={quote(session, safe='')}"):
-                with understanding("events"):
+                with parsing_reply("events"):
                     news = [self._news(name, payload) for name, payload in decode(body).items()]
                 for item in filter(None, news):
                     yield item
 
-    async def seat(self, meeting: Meeting, delegate: Delegate, seat: int) -> None:
+    async def seat(self, meeting: ControlMeeting, delegate: Delegate, seat: int) -> None:
         query = {"MeetingId": meeting.id, "DelegateId": delegate.id, "SeatId": seat}
         await self._command(f"{AGENDA}/AddDelegateToSeat", **query)
 
-    async def unseat(self, meeting: Meeting, delegate: Delegate, seat: int) -> None:
+    async def unseat(self, meeting: ControlMeeting, delegate: Delegate, seat: int) -> None:
         query = {"MeetingId": meeting.id, "DelegateId": delegate.id}
         await self._command(f"{AGENDA}/RemoveDelegateFromSeat", **query)
 
@@ -130,7 +130,7 @@ class CoconDriver:
     async def _ask(self, call: str, **query: object) -> Any:
         """The reply without its one outer key, which is not always the call's name."""
         body = await self._line.call("GET", f"/CoCon/{call}{'/' if query else ''}", query)
-        with understanding(call):
+        with parsing_reply(call):
             reply = decode(body)
             if isinstance(reply, dict):
                 (reply,) = reply.values()
@@ -138,7 +138,7 @@ class CoconDriver:
             raise ControlError(f"CoCon refused {call}: {CODES.get(reply, f'code {reply}')}.")
         return reply
 
-    def _news(self, name: str, payload: Any) -> News | None:
+    def _news(self, name: str, payload: Any) -> ControlEvent | None:
         if name == "MicrophoneState":
             return _microphones(payload)
         if name == "BadgeEvent":
@@ -147,12 +147,12 @@ class CoconDriver:
             return Badge(int(payload["SeatNr"]), holder if inserted else None)
         if name == "VotingState":
             self._vote_announced = _is_vote(payload["State"])
-            return Hint.OTHER
+            return ControlHint.OTHER
         if name == "Notification" and "400" in str(payload):
             raise ControlError("CoCon has ended the session.")
         if name in ABOUT_DELEGATES:
-            return Hint.DELEGATES
-        return Hint.OTHER if name in ABOUT_SEATING else None
+            return ControlHint.DELEGATES
+        return ControlHint.OTHER if name in ABOUT_SEATING else None
 
 
 def _delegate(record: Mapping[str, Any]) -> Delegate:
@@ -168,9 +168,9 @@ def _delegate(record: Mapping[str, Any]) -> Delegate:
     )
 
 
-def _microphones(state: Mapping[str, Any]) -> Microphones:
+def _microphones(state: Mapping[str, Any]) -> ControlMicrophones:
     speakers, requests = ([int(n) for n in state[key] or []] for key in ("Speakers", "Requests"))
-    return Microphones(speakers, requests)
+    return ControlMicrophones(speakers, requests)
 
 
 def _by_seat(pairs: list[Mapping[str, Any]]) -> dict[int, str]:

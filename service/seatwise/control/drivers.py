@@ -5,14 +5,17 @@ from contextlib import aclosing, asynccontextmanager
 
 from seatwise.config.control import ControlConfig
 from seatwise.control.cocon import CoconDriver
-from seatwise.control.line import Line
+from seatwise.control.line import ControlHttpClient
 from seatwise.control.plixus import PlixusDriver
 from seatwise.control.system import Driver
 
-DRIVERS: dict[str, Callable[[Line], Driver]] = {"cocon": CoconDriver, "plixus": PlixusDriver}
+DRIVERS: dict[str, Callable[[ControlHttpClient], Driver]] = {
+    "cocon": CoconDriver,
+    "plixus": PlixusDriver,
+}
 
 
 @asynccontextmanager
 async def opened_driver(settings: ControlConfig) -> AsyncIterator[Driver]:
-    async with aclosing(Line(settings)) as line:
+    async with aclosing(ControlHttpClient(settings)) as line:
         yield DRIVERS[settings.driver](line)

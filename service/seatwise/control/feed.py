@@ -15,11 +15,11 @@ from seatwise.control.cocon_server import (
     meeting_record,
     seat_list,
 )
-from seatwise.control.sightings import Sightings
-from seatwise.control.system import Delegate, Login
+from seatwise.control.sightings import NumberedSeats
+from seatwise.control.system import Delegate, LoginMode
 from seatwise.domain.people import Person
-from seatwise.live.floor import Floor, Microphone
-from seatwise.live.venue import Venue
+from seatwise.live.floor import Microphone, Speakers
+from seatwise.live.venue import LiveRoom
 from seatwise.storage.events import Event
 
 MADE_UP = 2**30
@@ -45,10 +45,10 @@ def delegate_ids(people: Mapping[str, Person]) -> dict[str, int]:
     return {person_id: number for number, person_id in owners.items()}
 
 
-class Feed:
-    def __init__(self, venue: Venue, floor: Floor, idle_s: float = 30) -> None:
+class CoconFeed:
+    def __init__(self, venue: LiveRoom, floor: Speakers, idle_s: float = 30) -> None:
         self._venue, self._floor = venue, floor
-        self._seats = Sightings(venue).seats
+        self._seats = NumberedSeats(venue).seats
         self._people: Mapping[str, Person] = {}
         self._ids: dict[str, int] = {}
         self._numbers = {seat.id: number for number, seat in self._seats().items()}
@@ -65,7 +65,7 @@ class Feed:
                     {"IsMeetingRunning": venue.meeting is not None} | self._attendees(query)
                 ),
                 **meeting_calls(self._meetings),
-                "Meeting_Agenda/GetLoginMethodForMeeting": lambda _: Login.FREE,
+                "Meeting_Agenda/GetLoginMethodForMeeting": lambda _: LoginMode.FREE,
                 "Meeting_Agenda/GetDelegateSeating": self._seating,
                 "Meeting_Agenda/GetSeatsLoginStatus": lambda _: login_list(
                     self._seats(), {seat: self._id(one) for seat, one in self._seated().items()}

@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from seatwise.config.control import FeedConfig
 
 
-class Gate:
+class FeedAccess:
     def __init__(self, app: ASGIApp, settings: FeedConfig) -> None:
         self._app = CORSMiddleware(app, settings.origins) if settings.origins else app
         self._settings = settings

@@ -11,20 +11,20 @@ import httpx
 from seatwise.config.control import ControlConfig
 from seatwise.control.system import ControlError, TooSlow, Unreachable, Unsupported
 
-LARGEST_REPLY = 64_000_000
+MAX_REPLY_BYTES = 64_000_000
 POLL_S = 40
 """The server ends an idle long poll after 30 s."""
-LEAST_POLL_S = 0.2
+MIN_POLL_S = 0.2
 
 
-class Refusal(ControlError):
+class HttpRefusal(ControlError):
     def __init__(self, call: str, status: int) -> None:
         fix = "Check `token` under [control]." if status in (401, 403) else "See its own log."
         super().__init__(f"The control system answered {call} with HTTP {status}. {fix}")
         self.status = status
 
 
-class Line:
+class ControlHttpClient:
     def __init__(self, settings: ControlConfig) -> None:
         self._settings = settings
         token = settings.token and settings.token.get_secret_value().strip()
@@ -56,8 +56,8 @@ class Line:
             ):
                 async for part in reply.aiter_bytes():
                     content += part
-                    if len(content) > LARGEST_REPLY:
-                        raise ControlError(f"The reply to {path} is over {LARGEST_REPLY} bytes.")
+                    if len(content) > MAX_REPLY_BYTES:
+                        raise ControlError(f"The reply to {path} is over {MAX_REPLY_BYTES} bytes.")
         except TimeoutError:
             raise TooSlow(
                 f"{url} did not answer within {timeout_s:g} s. Check the network, or raise "
@@ -71,7 +71,7 @@ class Line:
         if reply.status_code == 404:
             raise Unsupported(f"{url} has no {path}. Check `driver` and `url` under [control].")
         if not reply.is_success:
-            raise Refusal(path, reply.status_code)
+            raise HttpRefusal(path, reply.status_code)
         return bytes(content)
 
     async def poll(self, path: str) -> bytes | None:
@@ -80,15 +80,15 @@ class Line:
         try:
             if content := await self.call("GET", path, timeout_s=POLL_S):
                 return content
-        except Refusal as refusal:
+        except HttpRefusal as refusal:
             if refusal.status != 408:
-                raise Refusal("the poll for events", refusal.status) from None
-        await asyncio.sleep(LEAST_POLL_S - min(time.monotonic() - started, LEAST_POLL_S))
+                raise HttpRefusal("the poll for events", refusal.status) from None
+        await asyncio.sleep(MIN_POLL_S - min(time.monotonic() - started, MIN_POLL_S))
         return None
 
 
 @contextmanager
-def understanding(what: str) -> Iterator[None]:
+def parsing_reply(what: str) -> Iterator[None]:
     """Turns a reply of the wrong shape into an error that repeats none of it."""
     try:
         yield

@@ -11,23 +11,23 @@ import time
 from contextlib import suppress
 
 from seatwise.config.control import ControlConfig
-from seatwise.control.following import Badges, Meetings
+from seatwise.control.following import BadgeFollower, MeetingFollower
 from seatwise.control.plan import Plan, Write, make_plan
-from seatwise.control.roll import Roll, import_delegates, to_import
-from seatwise.control.sightings import Sightings
+from seatwise.control.roll import DelegateLinks, import_delegates, to_import
+from seatwise.control.sightings import NumberedSeats
 from seatwise.control.status import flag_of, listed_delegates, pending_of
 from seatwise.control.system import (
     Badge,
     ControlError,
+    ControlHint,
+    ControlMicrophones,
+    ControlState,
     Delegate,
     Driver,
-    Hint,
-    Login,
-    Microphones,
-    Reading,
+    LoginMode,
 )
-from seatwise.control.writer import Writer, describe
-from seatwise.live.floor import Floor
+from seatwise.control.writer import SeatingWriter, describe
+from seatwise.live.floor import Speakers
 from seatwise.live.linkage import ControlStatus, DelegateList
 from seatwise.live.node import Node
 from seatwise.storage.database import StorageError
@@ -42,16 +42,18 @@ DEAF_S = 10.0
 SEEN = "control:delegates"
 
 
-class Link:
-    def __init__(self, settings: ControlConfig, driver: Driver, node: Node, floor: Floor) -> None:
+class ControlLink:
+    def __init__(
+        self, settings: ControlConfig, driver: Driver, node: Node, floor: Speakers
+    ) -> None:
         self._settings, self._driver, self._node, self._floor = settings, driver, node, floor
         venue = self._venue = node.venue
-        self._meetings, self._badges = Meetings(venue), Badges(venue)
-        self._sightings = Sightings(venue)
-        self._writer = Writer(driver, venue.journal, settings.timeout_s)
+        self._meetings, self._badges = MeetingFollower(venue), BadgeFollower(venue)
+        self._sightings = NumberedSeats(venue)
+        self._writer = SeatingWriter(driver, venue.journal, settings.timeout_s)
         self._delegates: dict[str, Delegate] = {}
-        self._roll = Roll({}, {})
-        self._reading: Reading | None = None
+        self._roll = DelegateLinks({}, {})
+        self._reading: ControlState | None = None
         self._plan = Plan()
         self._connected = self._voting = self._badge_came = False
         self._problem: str | None = None
@@ -82,7 +84,7 @@ class Link:
         while True:
             try:
                 async for news in self._driver.listen():
-                    if isinstance(news, Microphones):
+                    if isinstance(news, ControlMicrophones):
                         self._set_microphones(news)
                     else:
                         self._take(news)
@@ -109,14 +111,14 @@ class Link:
                 await asyncio.wait_for(self._wake.wait(), READ_EVERY_S)
             await asyncio.sleep(RECONNECT_S if self._problem else GATHER_S)
 
-    def _take(self, news: Badge | Hint) -> None:
+    def _take(self, news: Badge | ControlHint) -> None:
         if isinstance(news, Badge):
             self._badges.hear(news)
             self._badge_came = True
             self._show_badges()
-        elif news is not Hint.OTHER:
+        elif news is not ControlHint.OTHER:
             self._delegates_at = -math.inf
-        if news is Hint.CONNECTED:
+        if news is ControlHint.CONNECTED:
             log.info("Connected to the control system at %s", self._settings.url)
             self._connected = True
             self._badges.doubt()
@@ -151,7 +153,7 @@ class Link:
         ):
             self._wake.set()
 
-    def _replan(self, reading: Reading) -> None:
+    def _replan(self, reading: ControlState) -> None:
         before, self._plan = set(self._plan.writes), Plan()
         self._changed_seats.clear()
         if reading.meeting:
@@ -159,7 +161,7 @@ class Link:
             badges = self._badges.possible(self._writer.written)
             votes = self._settings.seating_gives_votes
             self._plan = make_plan(sightings, reading.seating, badges, votes)
-        if self._settings.write == "off" or reading.login is Login.FREE:
+        if self._settings.write == "off" or reading.login is LoginMode.FREE:
             self._plan = Plan(flags=[flag for flag in self._plan.flags if flag.kind == "badge"])
         self._writer.read_back(self._plan.writes)
         for write in self._plan.writes:
@@ -173,7 +175,7 @@ class Link:
             "The control system is not connected.": not self._connected,
             "No meeting is running in the control system.": not (reading and reading.meeting),
             "The meeting has free seating, in which only badges seat people.": (
-                reading and reading.login is Login.FREE
+                reading and reading.login is LoginMode.FREE
             ),
             "A vote is open.": self._voting,
             "This is a dry run.": write == "dry-run",
@@ -203,15 +205,15 @@ class Link:
             await self._node.recogniser.refresh()
         if delegates:
             journal.remember(SEEN, sorted(self._delegates))
-        self._roll = await asyncio.to_thread(Roll, self._delegates, self._venue.people)
+        self._roll = await asyncio.to_thread(DelegateLinks, self._delegates, self._venue.people)
 
-    def _linked(self) -> Roll:
+    def _linked(self) -> DelegateLinks:
         """Without anyone who has left the gallery since the last import."""
         if self._roll.people is self._venue.people:
             return self._roll
-        return Roll(self._delegates, self._venue.people)
+        return DelegateLinks(self._delegates, self._venue.people)
 
-    def _set_microphones(self, microphones: Microphones) -> None:
+    def _set_microphones(self, microphones: ControlMicrophones) -> None:
         self._heard_at, seats = time.monotonic(), self._sightings.seats()
         speakers, requests = (
             [seats[number].id if number in seats else str(number) for number in numbers]

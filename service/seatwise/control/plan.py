@@ -10,7 +10,7 @@ from seatwise.live.linkage import Action, FlagKind
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class SeatKnowledge:
     """What Seatwise knows of one seat, leaving badges aside."""
 
     person: str | None = None
@@ -50,7 +50,7 @@ class Plan:
 
 
 def make_plan(
-    sightings: Mapping[int, Sighting],
+    sightings: Mapping[int, SeatKnowledge],
     seating: Mapping[int, str],
     badges: Mapping[int, str],
     gives_votes: bool,

@@ -5,14 +5,14 @@ from collections.abc import AsyncIterator, Mapping
 from typing import Any
 from urllib.parse import quote
 
-from seatwise.control.line import Line, Refusal, text, understanding
+from seatwise.control.line import ControlHttpClient, HttpRefusal, parsing_reply, text
 from seatwise.control.system import (
+    ControlEvent,
+    ControlHint,
+    ControlMeeting,
+    ControlMicrophones,
+    ControlState,
     Delegate,
-    Hint,
-    Meeting,
-    Microphones,
-    News,
-    Reading,
     Unsupported,
 )
 
@@ -22,17 +22,17 @@ NO_MEETING = 412
 
 
 class PlixusDriver:
-    def __init__(self, line: Line) -> None:
+    def __init__(self, line: ControlHttpClient) -> None:
         self._line = line
         self._credentials: dict[str, dict[str, Any]] = {}
         """Each delegate's badge and voting right, which a write must send back unchanged."""
 
     async def seats(self) -> set[int]:
-        with understanding("seats"):
+        with parsing_reply("seats"):
             return {int(seat["id"]) for seat in (await self._get("room/seats"))["seats"]}
 
     async def delegates(self) -> list[Delegate]:
-        with understanding("delegates"):
+        with parsing_reply("delegates"):
             everyone = (await self._get("delegates"))["delegates"]
             records = {str(one["id"]): one for one in everyone}
             for one in (await self._if_meeting("meeting/delegates")).get("delegates", ()):
@@ -49,20 +49,22 @@ class PlixusDriver:
                 for id_, record in records.items()
             ]
 
-    async def microphones(self) -> Microphones:
-        with understanding("microphones"):
+    async def microphones(self) -> ControlMicrophones:
+        with parsing_reply("microphones"):
             speakers = _seat_list(await self._get("discussion/speakers"))
-            return Microphones(speakers, _seat_list(await self._get("discussion/requests")))
+            return ControlMicrophones(speakers, _seat_list(await self._get("discussion/requests")))
 
-    async def read(self) -> Reading:
-        with understanding("the meeting"):
+    async def read(self) -> ControlState:
+        with parsing_reply("the meeting"):
             record = await self._if_meeting("meeting")
             if not record:
-                return Reading()
+                return ControlState()
             title = text(record.get("title"))
-            meeting = Meeting(text(record.get("id") or record.get("startTime") or title), title)
+            meeting = ControlMeeting(
+                text(record.get("id") or record.get("startTime") or title), title
+            )
             if record["state"] not in ("running", "paused"):
-                return Reading(ended={meeting.id} if record["state"] == "ended" else set())
+                return ControlState(ended={meeting.id} if record["state"] == "ended" else set())
             seating, logins = {}, {}
             for one in (await self._get("meeting/delegates"))["delegates"]:
                 self._keep(one)
@@ -70,32 +72,36 @@ class PlixusDriver:
                     seating[seat] = str(one["id"])
                     if one.get("badgeId") and one.get("presence") == "local":
                         logins[seat] = seating[seat]
-            return Reading(meeting, seating=seating, logins=logins)
+            return ControlState(meeting, seating=seating, logins=logins)
 
     async def voting(self) -> bool:
-        with understanding("the vote"):
+        with parsing_reply("the vote"):
             sessions = (await self._get("voting/sessions"))["sessions"]
             return any(session["state"] not in NO_VOTE for session in sessions)
 
-    async def listen(self) -> AsyncIterator[News]:
+    async def listen(self) -> AsyncIterator[ControlEvent]:
         """An event only says what to read again, since its payload differs between versions."""
-        with understanding("events"):
+        with parsing_reply("events"):
             reply = json.loads(await self._line.call("POST", "/api/notification/connect"))
             session = f"/api/notification/{quote(str(reply['connectionId']), safe='')}"
         for module in MODULES:
             await self._line.call("POST", f"{session}/modules/{module}/subscribe")
-        yield Hint.CONNECTED
+        yield ControlHint.CONNECTED
         while True:
             if body := await self._line.poll(f"{session}/nextevent"):
-                with understanding("events"):
+                with parsing_reply("events"):
                     event = json.loads(body)
                     module, name = event["moduleName"].lower(), event["name"].lower()
                 if module == "discussion":
                     yield await self.microphones()
                 else:
-                    yield Hint.DELEGATES if "added" in name or "state" in name else Hint.OTHER
+                    yield (
+                        ControlHint.DELEGATES
+                        if "added" in name or "state" in name
+                        else ControlHint.OTHER
+                    )
 
-    async def seat(self, meeting: Meeting, delegate: Delegate, seat: int) -> None:
+    async def seat(self, meeting: ControlMeeting, delegate: Delegate, seat: int) -> None:
         body = self._credentials.get(delegate.id, {}) | {
             "id": delegate.id,
             "firstName": delegate.first_name,
@@ -105,7 +111,7 @@ class PlixusDriver:
         }
         await self._line.call("PUT", f"/api/v1/meeting/delegates/{seat}", body=body)
 
-    async def unseat(self, meeting: Meeting, delegate: Delegate, seat: int) -> None:
+    async def unseat(self, meeting: ControlMeeting, delegate: Delegate, seat: int) -> None:
         await self._line.call("DELETE", f"/api/v1/meeting/delegates/{seat}")
 
     async def apply(self) -> None:
@@ -122,8 +128,8 @@ class PlixusDriver:
         """Empty if there is no meeting."""
         try:
             return await self._get(path) or {}
-        except (Refusal, Unsupported) as error:
-            if isinstance(error, Refusal) and error.status != NO_MEETING:
+        except (HttpRefusal, Unsupported) as error:
+            if isinstance(error, HttpRefusal) and error.status != NO_MEETING:
                 raise
             return {}
 

@@ -13,7 +13,7 @@ from seatwise.enrolment.enroller import check_name
 from seatwise.storage.gallery import Gallery
 
 
-class Roll:
+class DelegateLinks:
     """A link takes the same id and a like name, since a roster may number people differently."""
 
     def __init__(self, delegates: Mapping[str, Delegate], people: Mapping[str, Person]) -> None:

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 from starlette.requests import Request
 
-MOST_SESSIONS = 512
-MOST_QUEUED = 10_000
+MAX_SESSIONS = 512
+MAX_QUEUED = 10_000
 """A session that falls this far behind is ended, so that its client reconnects and asks again."""
 EXPIRY_S = 180
 
@@ -34,7 +34,7 @@ class Sessions:
 
     def connect(self, topics: Iterable[str]) -> str | None:
         """The new id. When full, the longest unused session makes way; None if all are polling."""
-        if len(self.open) >= MOST_SESSIONS:
+        if len(self.open) >= MAX_SESSIONS:
             unused = [id_ for id_, session in self.open.items() if session.waiter is None]
             if not unused:
                 return None
@@ -55,7 +55,7 @@ class Sessions:
     def publish(self, event: bytes, topics: Collection[str]) -> None:
         expired = time.monotonic() - EXPIRY_S
         for id_, session in list(self.open.items()):
-            if session.used_at < expired or len(session.queue) >= MOST_QUEUED:
+            if session.used_at < expired or len(session.queue) >= MAX_QUEUED:
                 self.end(id_)
             elif not session.topics.isdisjoint(topics):
                 session.queue.append(event)

@@ -3,18 +3,18 @@
 from collections.abc import Mapping
 
 from seatwise.config.seats import SeatConfig
-from seatwise.control.plan import Sighting
-from seatwise.control.roll import Roll
+from seatwise.control.plan import SeatKnowledge
+from seatwise.control.roll import DelegateLinks
 from seatwise.domain.looks import CameraHealth
 from seatwise.domain.seats import By, SeatState
-from seatwise.live.venue import Venue
+from seatwise.live.venue import LiveRoom
 from seatwise.room.seat import Sitter
 
 NAMED = "control:named"
 
 
-class Sightings:
-    def __init__(self, venue: Venue) -> None:
+class NumberedSeats:
+    def __init__(self, venue: LiveRoom) -> None:
         self._venue = venue
         self._configured: tuple[SeatConfig, ...] = ()
         self._seats: dict[int, SeatConfig] = {}
@@ -28,7 +28,7 @@ class Sightings:
             self._seats = {seat.control_id: seat for seat in self._configured}
         return self._seats
 
-    def take(self, roll: Roll, seating: Mapping[int, str]) -> dict[int, Sighting]:
+    def take(self, roll: DelegateLinks, seating: Mapping[int, str]) -> dict[int, SeatKnowledge]:
         """An unknown sitter may be the seated delegate, unless that delegate was named before."""
         journal, sightings = self._venue.journal, {}
         named = {n: one for n, one in journal.memory.get(NAMED) or () if seating.get(n) == one}
@@ -49,7 +49,7 @@ class Sightings:
                 named.pop(number, None)  # only the name has gone, as when their samples are removed
             watched = record.camera is CameraHealth.OK and not seat.paused
             replaced = named.get(number) if unknown else None
-            sightings[number] = Sighting(
+            sightings[number] = SeatKnowledge(
                 person,
                 delegate,
                 published,

@@ -5,7 +5,7 @@ from typing import Any
 
 from seatwise.config.seats import SeatConfig
 from seatwise.control.plan import Flag, Write
-from seatwise.control.roll import Roll
+from seatwise.control.roll import DelegateLinks
 from seatwise.live.linkage import (
     DelegateList,
     ListedDelegate,
@@ -27,12 +27,12 @@ MESSAGES = {
 }
 
 
-def pending_of(write: Write, roll: Roll, seats: Mapping[int, SeatConfig]) -> PendingWrite:
+def pending_of(write: Write, roll: DelegateLinks, seats: Mapping[int, SeatConfig]) -> PendingWrite:
     delegate = _delegate(write.delegate, roll)
     return PendingWrite(action=write.action, delegate=delegate, **_place(write.seat, seats))
 
 
-def flag_of(flag: Flag, roll: Roll, seats: Mapping[int, SeatConfig]) -> SeatFlag:
+def flag_of(flag: Flag, roll: DelegateLinks, seats: Mapping[int, SeatConfig]) -> SeatFlag:
     place, person = _place(flag.seat, seats), _person(flag.person, roll)
     delegate = _delegate(flag.delegate, roll) if flag.delegate else None
     message = MESSAGES[flag.kind].format(
@@ -44,7 +44,7 @@ def flag_of(flag: Flag, roll: Roll, seats: Mapping[int, SeatConfig]) -> SeatFlag
     return SeatFlag(kind=flag.kind, person=person, delegate=delegate, message=message, **place)
 
 
-def listed_delegates(roll: Roll) -> DelegateList:
+def listed_delegates(roll: DelegateLinks) -> DelegateList:
     return DelegateList(
         delegates=[
             ListedDelegate(
@@ -65,11 +65,11 @@ def _place(number: int, seats: Mapping[int, SeatConfig]) -> dict[str, Any]:
     return {"seat": seat and seat.id, "label": seat.label if seat else str(number)}
 
 
-def _delegate(id_: str, roll: Roll) -> NamedDelegate:
+def _delegate(id_: str, roll: DelegateLinks) -> NamedDelegate:
     known = roll.delegates.get(id_)
     return NamedDelegate(id=id_, name=known.name if known else f"Delegate {id_}")
 
 
-def _person(id_: str | None, roll: Roll) -> PublicPerson | None:
+def _person(id_: str | None, roll: DelegateLinks) -> PublicPerson | None:
     person = roll.people.get(id_ or "")
     return None if person is None else PublicPerson.model_validate(person, from_attributes=True)

@@ -41,7 +41,7 @@ class Delegate:
         return " ".join(f"{self.first_name} {self.middle_name} {self.last_name}".split())
 
 
-class Login(StrEnum):
+class LoginMode(StrEnum):
     BADGE = "FixedSeatWithBadge"
     NO_BADGE = "FixedSeatWithoutBadge"
     FREE = "FreeSeating"
@@ -49,26 +49,26 @@ class Login(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Meeting:
+class ControlMeeting:
     id: str
     title: str
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ControlState:
     """Its state at one time."""
 
-    meeting: Meeting | None = None
+    meeting: ControlMeeting | None = None
     """The one that is running or paused."""
     ended: Set[str] = frozenset()
-    login: Login = Login.UNKNOWN
+    login: LoginMode = LoginMode.UNKNOWN
     seating: Mapping[int, str] = field(default_factory=dict)
     logins: Mapping[int, str] = field(default_factory=dict)
     """Who is logged in where."""
 
 
 @dataclass(frozen=True, slots=True)
-class Microphones:
+class ControlMicrophones:
     speakers: Sequence[int]
     requests: Sequence[int]
 
@@ -80,14 +80,14 @@ class Badge:
     """A delegate's id; empty if the badge is not known, and None when it is taken out."""
 
 
-class Hint(Enum):
+class ControlHint(Enum):
     CONNECTED = auto()
     """Events may have been missed before this one."""
     DELEGATES = auto()
     OTHER = auto()
 
 
-News = Microphones | Badge | Hint
+ControlEvent = ControlMicrophones | Badge | ControlHint
 
 
 class Driver(Protocol):
@@ -97,19 +97,19 @@ class Driver(Protocol):
 
     async def delegates(self) -> list[Delegate]: ...
 
-    async def microphones(self) -> Microphones: ...
+    async def microphones(self) -> ControlMicrophones: ...
 
-    async def read(self) -> Reading: ...
+    async def read(self) -> ControlState: ...
 
     async def voting(self) -> bool:
         """True unless it says that no vote is open or paused."""
 
-    def listen(self) -> AsyncIterator[News]:
-        """`Hint.CONNECTED`, then events until the session fails."""
+    def listen(self) -> AsyncIterator[ControlEvent]:
+        """`ControlHint.CONNECTED`, then events until the session fails."""
 
-    async def seat(self, meeting: Meeting, delegate: Delegate, seat: int) -> None: ...
+    async def seat(self, meeting: ControlMeeting, delegate: Delegate, seat: int) -> None: ...
 
-    async def unseat(self, meeting: Meeting, delegate: Delegate, seat: int) -> None: ...
+    async def unseat(self, meeting: ControlMeeting, delegate: Delegate, seat: int) -> None: ...
 
     async def apply(self) -> None:
         """Send the seating to the units."""

@@ -7,12 +7,19 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from seatwise.control.plan import Flag, Write
-from seatwise.control.system import ControlError, Delegate, Driver, Reading, TooSlow, Unreachable
+from seatwise.control.system import (
+    ControlError,
+    ControlState,
+    Delegate,
+    Driver,
+    TooSlow,
+    Unreachable,
+)
 from seatwise.live.journal import Journal
 
 log = logging.getLogger(__name__)
 
-FIRST_RETRY_S, LONGEST_RETRY_S = 2.5, 60.0
+FIRST_RETRY_S, MAX_RETRY_S = 2.5, 60.0
 LATE_TIMEOUTS = 3
 """A write that got no answer is given this many more time-outs to show in the seating."""
 UNAPPLIED, WRITTEN = "control:unapplied", "control:written"
@@ -26,7 +33,7 @@ class _Attempt:
     fault: str | None = None
 
 
-class Writer:
+class SeatingWriter:
     def __init__(self, driver: Driver, journal: Journal, timeout_s: float) -> None:
         self._driver, self._journal, self._timeout_s = driver, journal, timeout_s
         self._attempts: dict[Write, _Attempt] = {}
@@ -57,7 +64,7 @@ class Writer:
     async def carry_out(
         self,
         writes: Sequence[Write],
-        reading: Reading,
+        reading: ControlState,
         delegates: Mapping[str, Delegate],
         outdated: Callable[[Write], bool],
     ) -> bool:
@@ -90,10 +97,10 @@ class Writer:
         self._journal.remember(UNAPPLIED, True)
         await asyncio.shield(self._journal.store())
 
-    async def _send(self, write: Write, reading: Reading, delegate: Delegate) -> bool:
+    async def _send(self, write: Write, reading: ControlState, delegate: Delegate) -> bool:
         assert reading.meeting is not None
         attempt = self._attempts.setdefault(write, _Attempt())
-        wait_s = min(FIRST_RETRY_S * 2 ** min(attempt.count, 8), LONGEST_RETRY_S)
+        wait_s = min(FIRST_RETRY_S * 2 ** min(attempt.count, 8), MAX_RETRY_S)
         attempt.count += 1
         attempt.fault, attempt.unanswered = None, False
         call = self._driver.seat if write.action == "seat" else self._driver.unseat

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from seatwise.cluster.wire import Orders, Sighting
+from seatwise.cluster.wire import ObservationMessage, Orders
 from seatwise.config.seats import CameraConfig
 from seatwise.domain.looks import Observation
 from seatwise.vision.observer import LookTools
@@ -13,20 +13,20 @@ from seatwise.watch.scheduler import LookScheduler
 
 
 @dataclass(frozen=True, slots=True)
-class _Held:
+class _GrantedCamera:
     config: CameraConfig
     grant: int
 
 
-class Allotment:
+class WorkerCameras:
     def __init__(
         self, tools: LookTools, threads: int | None, send: Callable[[bytes], None]
     ) -> None:
-        """`send` is called on the looking threads, with each `Sighting` encoded."""
+        """`send` is called on the looking threads, with each `ObservationMessage` encoded."""
         self._outlines: dict[int, bytes] = {}
         self.watch = LookScheduler(tools, self._report, self._outlines, threads)
         self._send = send
-        self._held: dict[int, _Held] = {}
+        self._held: dict[int, _GrantedCamera] = {}
         self._sent = Counter[int]()
         self._ahead_s = 0.0
         self._reported_at = 0.0
@@ -53,7 +53,7 @@ class Allotment:
         }
         for grant in orders.grants:
             config = grant.config
-            held[config.id] = _Held(config, grant.number)
+            held[config.id] = _GrantedCamera(config, grant.number)
             for seat_id in config.seat_ids:
                 self._outlines.pop(seat_id, None)
             self._outlines |= grant.outlines
@@ -76,4 +76,4 @@ class Allotment:
         if held and held.config.seat_ids == seat_ids:
             self._sent[seat_ids[0]] += 1
             clock, sequence = now + self._ahead_s, self._sent[seat_ids[0]]
-            self._send(Sighting.of(observation, held.grant, sequence, clock).encode())
+            self._send(ObservationMessage.of(observation, held.grant, sequence, clock).encode())

@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from fastapi import FastAPI
 
 from seatwise.config.control import ControlConfig, FeedConfig
-from seatwise.live.floor import Floor
+from seatwise.live.floor import Speakers
 from seatwise.live.linkage import Linkage
 from seatwise.live.listening import listen, serving
 from seatwise.live.node import Node
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 @asynccontextmanager
 async def chairing(node: Node, app: FastAPI) -> AsyncIterator[None]:
-    floor = app.state.floor = Floor(node.venue)
+    floor = app.state.floor = Speakers(node.venue)
     app.state.link = None
     announce_pauses(node.venue)
     async with AsyncExitStack() as stack:
@@ -35,13 +35,13 @@ async def chairing(node: Node, app: FastAPI) -> AsyncIterator[None]:
 
 
 @asynccontextmanager
-async def _feeding(settings: FeedConfig, node: Node, floor: Floor) -> AsyncIterator[None]:
-    from seatwise.control.feed import Feed
-    from seatwise.control.gate import Gate
+async def _feeding(settings: FeedConfig, node: Node, floor: Speakers) -> AsyncIterator[None]:
+    from seatwise.control.feed import CoconFeed
+    from seatwise.control.gate import FeedAccess
 
-    server = Feed(node.venue, floor).server
+    server = CoconFeed(node.venue, floor).server
     with listen(settings.listen, "cocon.feed") as listener:
-        async with serving(Gate(server, settings), listener):
+        async with serving(FeedAccess(server, settings), listener):
             log.info("The CoCon feed is at http://%s/CoCon", settings.listen)
             try:
                 yield
@@ -50,11 +50,11 @@ async def _feeding(settings: FeedConfig, node: Node, floor: Floor) -> AsyncItera
 
 
 @asynccontextmanager
-async def _linked(settings: ControlConfig, node: Node, floor: Floor) -> AsyncIterator[Linkage]:
+async def _linked(settings: ControlConfig, node: Node, floor: Speakers) -> AsyncIterator[Linkage]:
     from seatwise.control.drivers import opened_driver
-    from seatwise.control.link import Link
+    from seatwise.control.link import ControlLink
 
     async with opened_driver(settings) as driver:
-        link = Link(settings, driver, node, floor)
+        link = ControlLink(settings, driver, node, floor)
         async with running(link.keep_listening(), link.keep_reconciling()):
             yield link

@@ -20,19 +20,19 @@ from seatwise.live.tasks import running
 
 log = logging.getLogger(__name__)
 
-MOST_WAITING = 2000
+MAX_WAITING = 2000
 """While this many observations wait to be scored, further ones from workers are dropped."""
 
 
 @asynccontextmanager
 async def clustering(node: Node, app: FastAPI) -> AsyncIterator[Cameras]:
-    from seatwise.cluster.central import Central  # a single node needs no NATS client
+    from seatwise.cluster.central import CentralNode  # a single node needs no NATS client
     from seatwise.cluster.grants import Grants
-    from seatwise.cluster.wire import Build, Terms
+    from seatwise.cluster.wire import Build, CentralLease
 
     config, fingerprint = node.config, node.engine.fingerprint
     assert config.cluster is not None
-    terms = Terms(
+    terms = CentralLease(
         name=socket.gethostname(),
         build=Build.of(config.engine, fingerprint),
         instance=_instance(config.data_dir),
@@ -42,13 +42,13 @@ async def clustering(node: Node, app: FastAPI) -> AsyncIterator[Cameras]:
         spacing=config.window.spacing,
     )
     waiting: queue.SimpleQueue[Observation | None] = queue.SimpleQueue()
-    central = Central(
+    central = CentralNode(
         config.cluster,
         terms,
         Grants(fingerprint, node.venue.seating.outlines),
         node.venue.journal,
         report=waiting.put,
-        crowded=lambda: waiting.qsize() >= MOST_WAITING,
+        crowded=lambda: waiting.qsize() >= MAX_WAITING,
     )
     app.state.cluster = central.describe
     node.metrics.register(ClusterMetrics(central.describe, central.grants.dropped))

@@ -10,7 +10,7 @@ from fastapi import FastAPI
 from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.looks import SeatLook
 from seatwise.enrolment.learning import Candidate, learn
-from seatwise.live.harvest import Harvest
+from seatwise.live.harvest import SampleCollector
 from seatwise.live.node import Node
 from seatwise.live.venue import CROPS
 from seatwise.recognition.scores import Scores
@@ -34,7 +34,7 @@ async def learning(node: Node, app: FastAPI) -> AsyncIterator[None]:
 class _Learner:
     def __init__(self, node: Node) -> None:
         self._node, self._venue = node, node.venue
-        self._harvest = Harvest()
+        self._harvest = SampleCollector()
         self._taps: dict[int, ExitStack] = {}
         self._storing: set[asyncio.Task[None]] = set()
         self._venue.observers.append(self._observed)

@@ -13,23 +13,23 @@ from datetime import UTC, datetime
 from seatwise.domain.seats import timestamp
 
 WINDOW_S = 600
-MOST_REPEATS = 3
-MOST_LINES = 1000
+MAX_REPEATS = 3
+MAX_LINES = 1000
 LOGIN = re.compile(r"(?<=://)[^\s/]+@")
 
 
 def start_logging(debug: bool = False) -> None:
     """With `debug`, nothing is held back, and errors show their own text."""
     handler = logging.StreamHandler()
-    handler.setFormatter(Lines(as_json=not sys.stderr.isatty(), error_text=debug))
+    handler.setFormatter(LogFormatter(as_json=not sys.stderr.isatty(), error_text=debug))
     if not debug:
-        handler.addFilter(Quiet())
+        handler.addFilter(RepeatFilter())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.captureWarnings(True)
     logging.getLogger("seatwise").setLevel(logging.DEBUG if debug else logging.INFO)
 
 
-class Lines(logging.Formatter):
+class LogFormatter(logging.Formatter):
     def __init__(self, *, as_json: bool, error_text: bool = False) -> None:
         super().__init__()
         self._as_json, self._error_text = as_json, error_text
@@ -53,7 +53,7 @@ class Lines(logging.Formatter):
         return " ".join(value for key, value in fields.items() if key != "source")
 
 
-class Quiet(logging.Filter):
+class RepeatFilter(logging.Filter):
     """Bounds the log of a flapping camera: so many lines, and so many alike, in each window."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
@@ -68,7 +68,7 @@ class Quiet(logging.Filter):
             self._window_at, self._seen, self._lines = now, Counter(), Counter()
         message = record.getMessage()
         answers_someone = record.name == "seatwise.daemon.reload"
-        repeats = self._seen[message] >= MOST_REPEATS or self._lines[record.name] >= MOST_LINES
+        repeats = self._seen[message] >= MAX_REPEATS or self._lines[record.name] >= MAX_LINES
         if repeats and not answers_someone:
             self._dropped += 1
             return False

@@ -11,7 +11,7 @@ from datetime import UTC, datetime, timedelta
 from seatwise.domain.looks import SeatLook, Seen
 from seatwise.domain.seats import By, SeatRecord
 from seatwise.live import clock
-from seatwise.live.venue import Venue
+from seatwise.live.venue import LiveRoom
 from seatwise.recognition.scores import Scores
 from seatwise.room.seat import RoomSeat
 
@@ -21,8 +21,8 @@ PROBATION_S = 300
 POLL_S = 1.0
 
 
-async def probation(venue: Venue) -> None:
-    """Run it straight after `Venue.restore`."""
+async def probation(venue: LiveRoom) -> None:
+    """Run it straight after `LiveRoom.restore`."""
     journal, seats, started = venue.journal, venue.room.seats, time.monotonic()
     restored = {seat_id: seat.record for seat_id, seat in seats.items() if seat.record.seated_id}
     if not restored or journal.last_run is None or journal.last_break.certain:

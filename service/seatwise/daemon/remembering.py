@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 
 from seatwise.live.saved_seating import faces_to_remember
 from seatwise.live.tasks import running
-from seatwise.live.venue import Venue
+from seatwise.live.venue import LiveRoom
 from seatwise.storage.face_memory import FaceMemory
 
 log = logging.getLogger(__name__)
@@ -17,7 +17,7 @@ WRITE_EVERY_S = 5.0
 
 
 @asynccontextmanager
-async def remembering_faces(venue: Venue, memory: FaceMemory) -> AsyncIterator[None]:
+async def remembering_faces(venue: LiveRoom, memory: FaceMemory) -> AsyncIterator[None]:
     failing, writing = False, asyncio.Lock()
 
     async def write() -> None:

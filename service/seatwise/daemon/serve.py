@@ -30,7 +30,7 @@ from seatwise.live.listening import listen, serving
 from seatwise.live.node import Node
 from seatwise.live.recogniser import Recogniser
 from seatwise.live.tasks import running
-from seatwise.live.venue import Venue
+from seatwise.live.venue import LiveRoom
 from seatwise.storage.database import Database
 from seatwise.storage.events import EventLog
 from seatwise.storage.face_memory import FaceMemory
@@ -74,7 +74,7 @@ async def _started(config: Config) -> AsyncIterator[tuple[Node, Reloader]]:
         event_log = EventLog(stack.enter_context(closing(Database(config.data_dir))))
         stack.enter_context(only_daemon(config.data_dir))
         journal = Journal(event_log)
-        venue = Venue(config, engine.fingerprint, journal)
+        venue = LiveRoom(config, engine.fingerprint, journal)
         node = Node(engine, gallery, venue, Recogniser(gallery, engine, config.recognition, venue))
         app = make_app(node, load_tokens(config.data_dir))
         app.add_middleware(Durable, journal)

@@ -12,7 +12,7 @@ from seatwise.live.tasks import running
 
 log = logging.getLogger(__name__)
 
-LONGEST_FEED_S = 5.0
+MAX_FEED_S = 5.0
 
 
 async def supervise(
@@ -57,4 +57,4 @@ async def _feed_watchdog(working: Callable[[], bool]) -> None:
         elif not stalled:
             log.error("No look reaches the room any more. Restart Seatwise, if systemd does not.")
             stalled = True
-        await asyncio.sleep(min(limit_s / 4 or LONGEST_FEED_S, LONGEST_FEED_S))
+        await asyncio.sleep(min(limit_s / 4 or MAX_FEED_S, MAX_FEED_S))

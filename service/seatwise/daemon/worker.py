@@ -11,21 +11,21 @@ from contextlib import suppress
 
 import uvloop
 
-from seatwise.cluster.broker import Connection, Link, pause
+from seatwise.cluster.broker import BrokerConnection, BrokerLink, pause
 from seatwise.cluster.wire import (
     CENTRAL_KEY,
     LEASE_S,
     RENEW_S,
     WORKER_KEYS,
     Build,
-    Greeting,
-    Lease,
+    CentralLease,
+    LeaseHeader,
     Orders,
-    Terms,
+    WorkerLease,
 )
 from seatwise.config.file import Config
 from seatwise.config.seating import AttentionConfig
-from seatwise.daemon.allotment import Allotment
+from seatwise.daemon.allotment import WorkerCameras
 from seatwise.daemon.signals import Signals
 from seatwise.daemon.supervision import supervise
 from seatwise.domain.cores import usable_cores
@@ -36,7 +36,7 @@ from seatwise.vision.observer import LookTools
 
 log = logging.getLogger(__name__)
 
-MOST_UNSENT = 1000
+MAX_UNSENT = 1000
 """Observations that wait for the broker. Beyond this, the oldest are dropped."""
 STALLED_S = 20
 
@@ -63,12 +63,12 @@ class Worker:
         self._config, self._estimate = config, estimate
         self._name = config.cluster.name or socket.gethostname()
         self._stated_capacity, self._capacity = config.cluster.capacity, 0
-        self._link = Link(config.cluster, self._name, central=False)
+        self._link = BrokerLink(config.cluster, self._name, central=False)
         self._id = secrets.token_hex(8)
         self._loop = asyncio.get_running_loop()
-        self._allotment: Allotment | None = None
-        self._terms: Terms | None = None
-        self._unsent: deque[bytes] = deque(maxlen=MOST_UNSENT)
+        self._allotment: WorkerCameras | None = None
+        self._terms: CentralLease | None = None
+        self._unsent: deque[bytes] = deque(maxlen=MAX_UNSENT)
         self._news = asyncio.Event()
         self._renewed_at = time.monotonic()
         self._usage, self._load = (time.monotonic(), time.process_time()), 0.0
@@ -81,7 +81,7 @@ class Worker:
             if self._allotment:
                 await asyncio.to_thread(self._allotment.watch.stop)
 
-    async def _serve(self, connection: Connection) -> None:
+    async def _serve(self, connection: BrokerConnection) -> None:
         key = f"{WORKER_KEYS}.{self._id}"
         self._unsent.clear()
         await connection.receive(f"orders.{self._id}", self._obey)
@@ -104,10 +104,10 @@ class Worker:
             await connection.give_up(key)
             raise
 
-    async def _accept(self, offered: bytes, connection: Connection, key: str) -> None:
+    async def _accept(self, offered: bytes, connection: BrokerConnection, key: str) -> None:
         """Get ready for the central node's terms, or show it why not and end."""
         try:
-            theirs = Greeting.model_validate_json(offered).build
+            theirs = LeaseHeader.model_validate_json(offered).build
         except ValueError:
             raise SeatwiseError(
                 f'The bucket "{connection.room}" belongs to another program. '
@@ -115,15 +115,15 @@ class Worker:
             ) from None
         mine = Build.speaking(theirs.models)
         if not theirs.refusal(mine):
-            terms = Terms.model_validate_json(offered)
+            terms = CentralLease.model_validate_json(offered)
             if self._terms and self._terms.work == terms.work:
                 return
             mine = await self._equip(terms)
         if refusal := theirs.refusal(mine):
-            await connection.bucket.put(key, Greeting(name=self._name, build=mine).encode())
+            await connection.bucket.put(key, LeaseHeader(name=self._name, build=mine).encode())
             raise SeatwiseError(f"This worker is refused. {refusal}")
 
-    async def _equip(self, terms: Terms) -> Build:
+    async def _equip(self, terms: CentralLease) -> Build:
         config, before = self._config, self._allotment
         self._allotment = self._terms = None
         if before:
@@ -140,18 +140,18 @@ class Worker:
             tools = await asyncio.to_thread(
                 LookTools.load, engine, name, terms.recognition, terms.spacing
             )
-            self._allotment = Allotment(tools, threads, self._post)
+            self._allotment = WorkerCameras(tools, threads, self._post)
             self._terms = terms
         return build
 
-    def _lease(self, connection: Connection) -> Lease:
+    def _lease(self, connection: BrokerConnection) -> WorkerLease:
         assert self._allotment and self._terms
         (then, used), now = self._usage, time.monotonic()
         self._usage = now, time.process_time()
         load = (self._usage[1] - used) / (now - then) / usable_cores()
         self._load += 0.3 * (min(load, 1) - self._load)
         watch, grants = self._allotment.watch, self._allotment.grants
-        return Lease(
+        return WorkerLease(
             name=self._name,
             build=Build.speaking(self._terms.build.models),
             connection=connection.id,
@@ -171,7 +171,7 @@ class Worker:
         with suppress(RuntimeError):  # a look that outlasted the loop
             self._loop.call_soon_threadsafe(self._news.set)
 
-    async def _send(self, connection: Connection) -> None:
+    async def _send(self, connection: BrokerConnection) -> None:
         while await self._news.wait():
             self._news.clear()
             while self._unsent:

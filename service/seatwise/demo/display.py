@@ -8,13 +8,13 @@ from rich.table import Table
 from rich.text import Text
 
 from seatwise.live.lines import describe, sitter
-from seatwise.live.venue import Venue
+from seatwise.live.venue import LiveRoom
 
 COLOURS = {"identified": "green", "identifying": "cyan", "unknown": "yellow"}
 
 
 class Display:
-    def __init__(self, venue: Venue) -> None:
+    def __init__(self, venue: LiveRoom) -> None:
         self._venue = venue
         self._console = Console()
 

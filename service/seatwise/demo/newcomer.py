@@ -11,7 +11,7 @@ from seatwise.enrolment.samples import SAMPLES_A_CLIP, of_one_person, varied
 from seatwise.vision.portrait import find_portrait
 
 ENOUGH_LOOKS = 10
-PATIENCE_S = 20
+CAPTURE_TIMEOUT_S = 20
 
 
 def enrol_newcomer(enroller: Enroller, seat: SeatConfig, name: str) -> None:
@@ -20,7 +20,7 @@ def enrol_newcomer(enroller: Enroller, seat: SeatConfig, name: str) -> None:
     reason = "no picture came"
     camera.start()
     try:
-        deadline = time.monotonic() + PATIENCE_S
+        deadline = time.monotonic() + CAPTURE_TIMEOUT_S
         while len(samples) < ENOUGH_LOOKS and (now := time.monotonic()) < deadline:
             if problem := camera.problem(now):
                 raise SeatwiseError(f"{problem}.")

@@ -19,7 +19,7 @@ STRANGER = ATTENDEES
 NOBODY = None
 
 
-class Scene(NamedTuple):
+class DemoStep(NamedTuple):
     wait_s: float
     line: str
     sitters: Mapping[int, int | None] = {}
@@ -28,21 +28,23 @@ class Scene(NamedTuple):
 
 
 SCRIPT = (
-    Scene(1, "Four people arrive", {1: 0, 2: 1, 3: 2, 4: 3}),
-    Scene(3, "Two more arrive, and seat 3 speaks", {6: 4, 7: 5}, {3: "on"}),
-    Scene(3, "A stranger sits down at seat 5; seat 6 asks to speak", {5: STRANGER}, {6: "request"}),
-    Scene(4, "Seats 1 and 2 swap, and seat 6 speaks", {1: 1, 2: 0}, {3: "off", 6: "on"}),
-    Scene(4, "Seat 3 leaves, and the stranger speaks", {3: NOBODY}, {6: "off", 5: "on"}),
-    Scene(4, "Seat 1 speaks", microphones={5: "off", 1: "on"}),
-    Scene(4, "Someone else takes seat 4, and one more arrives", {4: 6, 8: 7}),
-    Scene(6, "The stranger leaves, and seat 4 speaks", {5: NOBODY}, {1: "off", 4: "on"}),
-    Scene(10, "Seat 8 speaks", microphones={4: "off", 8: "on"}),
-    Scene(10, "Everyone leaves", dict.fromkeys(SEATS, NOBODY), {8: "off"}),
-    Scene(9, "The next meeting begins"),
+    DemoStep(1, "Four people arrive", {1: 0, 2: 1, 3: 2, 4: 3}),
+    DemoStep(3, "Two more arrive, and seat 3 speaks", {6: 4, 7: 5}, {3: "on"}),
+    DemoStep(
+        3, "A stranger sits down at seat 5; seat 6 asks to speak", {5: STRANGER}, {6: "request"}
+    ),
+    DemoStep(4, "Seats 1 and 2 swap, and seat 6 speaks", {1: 1, 2: 0}, {3: "off", 6: "on"}),
+    DemoStep(4, "Seat 3 leaves, and the stranger speaks", {3: NOBODY}, {6: "off", 5: "on"}),
+    DemoStep(4, "Seat 1 speaks", microphones={5: "off", 1: "on"}),
+    DemoStep(4, "Someone else takes seat 4, and one more arrives", {4: 6, 8: 7}),
+    DemoStep(6, "The stranger leaves, and seat 4 speaks", {5: NOBODY}, {1: "off", 4: "on"}),
+    DemoStep(10, "Seat 8 speaks", microphones={4: "off", 8: "on"}),
+    DemoStep(10, "Everyone leaves", dict.fromkeys(SEATS, NOBODY), {8: "off"}),
+    DemoStep(9, "The next meeting begins"),
 )
 
 
-class Play:
+class DemoMeeting:
     def __init__(self) -> None:
         cast = list(subjects().items())[: ATTENDEES + 1]
         self.enrolment: dict[str, list[Path]] = {

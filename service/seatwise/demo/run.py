@@ -17,7 +17,7 @@ from seatwise.control.simulator.serve import simulating
 from seatwise.daemon.serve import started
 from seatwise.demo.display import Display
 from seatwise.demo.newcomer import enrol_newcomer
-from seatwise.demo.play import SEATS, Play
+from seatwise.demo.play import SEATS, DemoMeeting
 from seatwise.demo.units import free_address
 from seatwise.domain.errors import SeatwiseError
 from seatwise.enrolment.enroller import Choices, Enroller
@@ -33,7 +33,10 @@ OWN_SEAT = SEATS.stop
 
 
 def run_demo(seconds: float | None, camera: str | None, name: str) -> None:
-    with tempfile.TemporaryDirectory(prefix="seatwise-demo-") as folder, closing(Play()) as play:
+    with (
+        tempfile.TemporaryDirectory(prefix="seatwise-demo-") as folder,
+        closing(DemoMeeting()) as play,
+    ):
         seats = [{"id": seat, "source": unit.address} for seat, unit in play.units.items()]
         if camera:
             try:
@@ -69,7 +72,7 @@ def _engine_name() -> EngineName:
     return "neural"
 
 
-def _enrol(config: Config, play: Play, newcomer: str | None) -> None:
+def _enrol(config: Config, play: DemoMeeting, newcomer: str | None) -> None:
     with closing(Database(config.data_dir)) as database:
         enroller = Enroller(Gallery(database), load_engine(config.engine, config.recognition))
         added = sum(one.added for one in enroller.enrol_files(play.enrolment, Choices()))
@@ -81,7 +84,7 @@ def _enrol(config: Config, play: Play, newcomer: str | None) -> None:
             print(f"Enrolled {newcomer}, for seat {OWN_SEAT}. Nothing is kept after the demo.")
 
 
-async def _perform(settings: dict[str, Any], play: Play, seconds: float | None) -> None:
+async def _perform(settings: dict[str, Any], play: DemoMeeting, seconds: float | None) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)

@@ -7,30 +7,30 @@ from threading import Semaphore
 
 from seatwise.capture.camera import Camera
 from seatwise.capture.kinds import make_camera
-from seatwise.capture.pictures import Mounted
+from seatwise.capture.pictures import RotatedPicture
 from seatwise.config.seats import CameraConfig, SeatConfig, cameras_of
-from seatwise.doctor.findings import Finding, Installation, fail, failure, ok, warn
+from seatwise.doctor.findings import CheckResult, Installation, fail, failure, ok, warn
 from seatwise.domain.cores import usable_cores
 from seatwise.domain.picture import Picture, Region
 from seatwise.vision.appearance import Scene
 from seatwise.vision.engine import Engine
 from seatwise.vision.faces import Face, choose
 from seatwise.vision.models import ModelsMissing
-from seatwise.vision.portrait import LEAST_SHARPNESS
+from seatwise.vision.portrait import MIN_SHARPNESS
 from seatwise.vision.quality import judge
 from seatwise.vision.tracker import FaceTracker, SearchArea
 
 AT_ONCE = 32
 FIRST_PICTURE_S = 15
 GOP_WATCH_S = 3.6
-LONGEST_GOP_S = 2.3
-MOST_PIXELS = 1920 * 1088
+MAX_GOP_S = 2.3
+MAX_PIXELS = 1920 * 1088
 SMALL_FACE_PX = 48
 DARK, BRIGHT = 50, 220
-LEAST_MIN_FACE = 0.03
+LOWEST_MIN_FACE = 0.03
 
 
-def check_cameras(installation: Installation) -> Iterator[Finding]:
+def check_cameras(installation: Installation) -> Iterator[CheckResult]:
     config, asked = installation.config, set(installation.seats)
     for seat_id in sorted(asked - {seat.id for seat in config.seats}):
         yield fail(f"seat {seat_id}", "it is not in the configuration", "Add it, or check its id.")
@@ -43,7 +43,7 @@ def check_cameras(installation: Installation) -> Iterator[Finding]:
         engine = None
     cores = Semaphore(usable_cores())
 
-    def check(wanted: CameraConfig) -> list[Finding]:
+    def check(wanted: CameraConfig) -> list[CheckResult]:
         subjects = {f"seat {seat.id}": seat for seat in wanted.seats}
         if wanted.source.kind == "device" and installation.serving:
             fix = "Stop it, to check this."
@@ -83,24 +83,24 @@ def _first_picture(camera: Camera) -> Picture | str:
     )
 
 
-def _judge_stream(subject: str, camera: Camera, picture: Picture) -> Iterator[Finding]:
+def _judge_stream(subject: str, camera: Camera, picture: Picture) -> Iterator[CheckResult]:
     holder, gop_s = camera.holder, 0.0
     detail = f"{camera.config.source} sends {holder.codec}, {picture.width} x {picture.height}"
     if holder.codec != "jpeg":
         time.sleep(GOP_WATCH_S)
         gop_s = holder.cheap_every_s
-    if gop_s > LONGEST_GOP_S:
+    if gop_s > MAX_GOP_S:
         fix = "Set the camera's keyframe interval (GOP) to one second: it costs less and is faster."
         yield warn(subject, f"{detail}, with keyframes over 2 s apart", fix)
     else:
         yield ok(subject, detail + (f", a keyframe every {gop_s:.1f} s" if gop_s else ""))
-    if picture.width * picture.height > MOST_PIXELS * len(camera.config.seats):
+    if picture.width * picture.height > MAX_PIXELS * len(camera.config.seats):
         yield warn(subject, "so large a picture only costs time", "Use a 720p stream.")
 
 
 def _judge_view(
     subject: str, seat: SeatConfig, picture: Picture, engine: Engine | None
-) -> Iterator[Finding]:
+) -> Iterator[CheckResult]:
     scene = Scene(picture)
     if scene.blank and not scene.could_be_wall:
         yield fail(subject, "the picture shows nothing", "Uncover the lens, or light the room.")
@@ -110,7 +110,7 @@ def _judge_view(
         yield _explain_no_face(subject, seat, picture, engine)
 
 
-def _judge_face(subject: str, picture: Picture, face: Face) -> Finding:
+def _judge_face(subject: str, picture: Picture, face: Face) -> CheckResult:
     quality = judge(picture, face)
     detail = f"a face of {quality.size_px:.0f} px, at a light level of {quality.brightness:.0f}/255"
     if quality.size_px < SMALL_FACE_PX:
@@ -120,21 +120,23 @@ def _judge_face(subject: str, picture: Picture, face: Face) -> Finding:
         return warn(subject, f"{detail}: dark", "Add light, or turn on backlight compensation.")
     if quality.brightness > BRIGHT:
         return warn(subject, f"{detail}: washed out", "Lower the camera's exposure.")
-    if quality.sharpness < LEAST_SHARPNESS:
+    if quality.sharpness < MIN_SHARPNESS:
         return warn(subject, f"{detail}: blurred", "Clean and focus the lens.")
     return ok(subject, detail)
 
 
-def _explain_no_face(subject: str, seat: SeatConfig, picture: Picture, engine: Engine) -> Finding:
+def _explain_no_face(
+    subject: str, seat: SeatConfig, picture: Picture, engine: Engine
+) -> CheckResult:
     turned = {
         turn: face.score
         for turn in (90, 180, 270)
-        if (face := _sitter(engine, Mounted(picture, turn), seat.min_face))
+        if (face := _sitter(engine, RotatedPicture(picture, turn), seat.min_face))
     }
     if turned:
         rotation = (seat.rotation + max(turned, key=turned.__getitem__)) % 360
         return warn(subject, "the face is not upright", f"Set rotation = {rotation} for this seat.")
-    if face := _sitter(engine, picture, max(seat.min_face / 2.5, LEAST_MIN_FACE)):
+    if face := _sitter(engine, picture, max(seat.min_face / 2.5, LOWEST_MIN_FACE)):
         detail = f"the only face is of {face.box.size:.0f} px, and is taken for someone behind"
         return warn(subject, detail, "If it is the sitter's, set a region or lower min_face.")
     return ok(subject, "no face in view; seat someone to have its size and light checked")

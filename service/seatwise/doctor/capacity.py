@@ -13,7 +13,7 @@ import numpy as np
 
 from seatwise.capture.pictures import VideoPicture
 from seatwise.config.seating import AttentionConfig
-from seatwise.doctor.findings import Finding, Installation, fail, ok
+from seatwise.doctor.findings import CheckResult, Installation, fail, ok
 from seatwise.domain.cores import usable_cores
 from seatwise.domain.picture import Box
 from seatwise.vision.alignment import TEMPLATE
@@ -69,7 +69,7 @@ def time_stages(engine: Engine) -> Stages:
     )
 
 
-def check_capacity(installation: Installation) -> Iterator[Finding]:
+def check_capacity(installation: Installation) -> Iterator[CheckResult]:
     config, stages = installation.config, time_stages(installation.engine)
     seats = stages.seats(config.attention)
     detail = (

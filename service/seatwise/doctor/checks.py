@@ -7,7 +7,7 @@ from seatwise.config.file import Config, load_config
 from seatwise.doctor.cameras import check_cameras
 from seatwise.doctor.capacity import check_capacity
 from seatwise.doctor.control import check_control
-from seatwise.doctor.findings import Check, Finding, Installation, fail, failure, ok, warn
+from seatwise.doctor.findings import Check, CheckResult, Installation, fail, failure, ok, warn
 from seatwise.doctor.machine import check_clock, check_disk, check_ports
 from seatwise.doctor.workers import check_workers
 from seatwise.domain.errors import SeatwiseError
@@ -15,7 +15,7 @@ from seatwise.vision.models import ModelsMissing
 from seatwise.vision.print_model import HOW_TO_GET_IT, WITHOUT_IT, PrintModel
 
 
-def check_models(installation: Installation) -> Iterator[Finding]:
+def check_models(installation: Installation) -> Iterator[CheckResult]:
     try:
         yield ok(
             "models",
@@ -26,7 +26,7 @@ def check_models(installation: Installation) -> Iterator[Finding]:
     yield _picture_check(installation.config)
 
 
-def _picture_check(config: Config) -> Finding:
+def _picture_check(config: Config) -> CheckResult:
     if not config.recognition.picture_check:
         fix = "Take `picture_check = false` out of [recognition], unless this is a simulator."
         return warn("picture check", "it is off, so a photo or a poster can be named", fix)
@@ -49,7 +49,7 @@ CHECKS: Mapping[str, Check] = {
 }
 
 
-def examine(config_file: Path, seats: Collection[int] = ()) -> Iterator[Finding]:
+def examine(config_file: Path, seats: Collection[int] = ()) -> Iterator[CheckResult]:
     """With `seats`, only their cameras are checked."""
     try:
         config = load_config(config_file)

@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 
 from seatwise.config.control import ControlConfig
 from seatwise.config.seats import SeatConfig
-from seatwise.control.system import ControlError, Delegate, Login, Reading
-from seatwise.doctor.findings import Finding, Installation, fail, ok, warn
+from seatwise.control.system import ControlError, ControlState, Delegate, LoginMode
+from seatwise.doctor.findings import CheckResult, Installation, fail, ok, warn
 
-MOST_LISTED = 12
+MAX_LISTED = 12
 
 
-def check_control(installation: Installation) -> Iterator[Finding]:
+def check_control(installation: Installation) -> Iterator[CheckResult]:
     if settings := installation.config.control:
         yield from asyncio.run(_examine(settings, installation.config.seats))
 
 
-async def _examine(settings: ControlConfig, seats: Sequence[SeatConfig]) -> list[Finding]:
+async def _examine(settings: ControlConfig, seats: Sequence[SeatConfig]) -> list[CheckResult]:
     """It only reads."""
     from seatwise.control.drivers import opened_driver
 
@@ -36,7 +36,7 @@ async def _examine(settings: ControlConfig, seats: Sequence[SeatConfig]) -> list
     return findings
 
 
-def _mapping(seats: Sequence[SeatConfig], theirs: set[int]) -> Iterator[Finding]:
+def _mapping(seats: Sequence[SeatConfig], theirs: set[int]) -> Iterator[CheckResult]:
     theirs -= {0}
     if missing := [seat.id for seat in seats if seat.control_id not in theirs]:
         detail = f"the control system has no counterpart of seat {_listed(missing)}"
@@ -50,23 +50,25 @@ def _mapping(seats: Sequence[SeatConfig], theirs: set[int]) -> Iterator[Finding]
 
 
 def _login(
-    settings: ControlConfig, reading: Reading, delegates: Sequence[Delegate]
-) -> Iterator[Finding]:
+    settings: ControlConfig, reading: ControlState, delegates: Sequence[Delegate]
+) -> Iterator[CheckResult]:
     subject, writes = "login mode", settings.write != "off"
     voters = sum(bool(one.voting_right) for one in delegates)
     if reading.meeting is None:
         yield warn(subject, "no meeting is running", "Start one, and run the doctor again.")
-    elif writes and reading.login is Login.FREE:
+    elif writes and reading.login is LoginMode.FREE:
         fix = "Give the meeting fixed seating without badges (LoginMethod 1)."
         yield fail(subject, "the meeting has free seating, so no seat can be written", fix)
-    elif writes and voters and not settings.seating_gives_votes and reading.login != Login.BADGE:
+    elif (
+        writes and voters and not settings.seating_gives_votes and reading.login != LoginMode.BADGE
+    ):
         detail = f"a face alone seats people, and {voters} of them can vote without a badge"
         yield fail(subject, detail, "Remove `seating_gives_votes = false` from [control].")
     else:
-        mode = "not reported" if reading.login is Login.UNKNOWN else reading.login.value
+        mode = "not reported" if reading.login is LoginMode.UNKNOWN else reading.login.value
         yield ok(subject, f"{mode}, with {len(delegates)} delegates")
 
 
 def _listed(numbers: Sequence[int]) -> str:
-    more = f" and {len(numbers) - MOST_LISTED} more" if len(numbers) > MOST_LISTED else ""
-    return ", ".join(map(str, numbers[:MOST_LISTED])) + more
+    more = f" and {len(numbers) - MAX_LISTED} more" if len(numbers) > MAX_LISTED else ""
+    return ", ".join(map(str, numbers[:MAX_LISTED])) + more

@@ -20,7 +20,7 @@ class Grade(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class CheckResult:
     """One line of the report. It shows no password, token or person."""
 
     grade: Grade
@@ -30,19 +30,19 @@ class Finding:
     fix: str | None = None
 
 
-def ok(subject: str, detail: str) -> Finding:
-    return Finding(Grade.OK, subject, detail)
+def ok(subject: str, detail: str) -> CheckResult:
+    return CheckResult(Grade.OK, subject, detail)
 
 
-def warn(subject: str, detail: str, fix: str) -> Finding:
-    return Finding(Grade.WARN, subject, detail, fix)
+def warn(subject: str, detail: str, fix: str) -> CheckResult:
+    return CheckResult(Grade.WARN, subject, detail, fix)
 
 
-def fail(subject: str, detail: str, fix: str) -> Finding:
-    return Finding(Grade.FAIL, subject, detail, fix)
+def fail(subject: str, detail: str, fix: str) -> CheckResult:
+    return CheckResult(Grade.FAIL, subject, detail, fix)
 
 
-def failure(subject: str, error: SeatwiseError | str) -> Finding:
+def failure(subject: str, error: SeatwiseError | str) -> CheckResult:
     """An error's first clause is the cause, and the rest is the fix."""
     cause, *fix = re.split("[.;] ", str(error), maxsplit=1)
     advice = "".join(fix) or "Correct this, and run this again."
@@ -66,5 +66,5 @@ class Installation:
         return is_served(self.config.data_dir)
 
 
-Check = Callable[[Installation], Iterable[Finding]]
+Check = Callable[[Installation], Iterable[CheckResult]]
 """Runs alone, with no event loop, and ends within seconds. A `SeatwiseError` is a failed line."""

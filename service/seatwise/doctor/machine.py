@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cryptography import x509
 
-from seatwise.doctor.findings import Finding, Installation, fail, failure, ok, warn
+from seatwise.doctor.findings import CheckResult, Installation, fail, failure, ok, warn
 from seatwise.doctor.pulse import take_pulse
 from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.seats import timestamp
@@ -24,7 +24,7 @@ AMPLE_BYTES = 1_000_000_000
 RENEW_DAYS = 30
 
 
-def check_clock(_: Installation) -> Iterator[Finding]:
+def check_clock(_: Installation) -> Iterator[CheckResult]:
     now = datetime.now(UTC)
     if now < EARLIEST:
         yield fail("clock", f"it says {timestamp(now)}, which is past", SET_CLOCK)
@@ -35,7 +35,7 @@ def check_clock(_: Installation) -> Iterator[Finding]:
         yield warn("clock", detail, SET_CLOCK)
 
 
-def check_disk(installation: Installation) -> Iterator[Finding]:
+def check_disk(installation: Installation) -> Iterator[CheckResult]:
     data_dir = installation.config.data_dir
     nearest = next(path for path in (data_dir, *data_dir.parents) if os.path.lexists(path))
     try:
@@ -59,7 +59,7 @@ def check_disk(installation: Installation) -> Iterator[Finding]:
         yield ok("database", f"{(data_dir / FILE_NAME).stat().st_size / 1e6:.1f} MB, and sound")
 
 
-def check_ports(installation: Installation) -> Iterator[Finding]:
+def check_ports(installation: Installation) -> Iterator[CheckResult]:
     config = installation.config
     if config.http.certificate:
         yield _certificate(config.http.certificate, config.http.private_key)
@@ -86,7 +86,7 @@ def check_ports(installation: Installation) -> Iterator[Finding]:
         listener.close()
 
 
-def _certificate(path: Path, private_key: Path | None) -> Finding:
+def _certificate(path: Path, private_key: Path | None) -> CheckResult:
     fix = "Give [http] a current PEM certificate and its key, with no passphrase."
     try:
         ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(path, private_key, password="")

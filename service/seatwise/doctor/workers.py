@@ -7,13 +7,13 @@ from pydantic import TypeAdapter
 
 from seatwise.client import Client
 from seatwise.config.cluster import ClusterConfig
-from seatwise.doctor.findings import Finding, Installation, fail, ok, warn
+from seatwise.doctor.findings import CheckResult, Installation, fail, ok, warn
 from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.workers import ClusterRecord, WorkerState
 from seatwise.storage.tokens import load_tokens
 
 
-def check_workers(installation: Installation) -> Iterator[Finding]:
+def check_workers(installation: Installation) -> Iterator[CheckResult]:
     config = installation.config
     if config.cluster is None:
         return
@@ -32,7 +32,7 @@ def check_workers(installation: Installation) -> Iterator[Finding]:
     yield from judge(cluster, len(config.seats))
 
 
-def judge(cluster: ClusterRecord, seats: int) -> Iterator[Finding]:
+def judge(cluster: ClusterRecord, seats: int) -> Iterator[CheckResult]:
     broker = cluster.broker
     if broker is None:
         raise SeatwiseError("The daemon was started without [cluster]. Restart it.")

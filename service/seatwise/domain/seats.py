@@ -75,7 +75,7 @@ class SeatRecord:
 
 
 @dataclass(frozen=True, slots=True)
-class SeatEvent:
+class SeatChange:
     record: SeatRecord
     previous_id: str | None
     """Who was in the record before."""

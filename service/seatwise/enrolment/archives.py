@@ -11,11 +11,11 @@ from typing import IO
 from seatwise.domain.errors import Refused
 from seatwise.enrolment.folders import is_litter
 
-MOST_ARCHIVE_BYTES = 4_000_000_000
-MOST_EXPANDED_BYTES = 8_000_000_000
-MOST_FILES = 50_000
-MOST_DIRECTORY_BYTES = 16_000_000
-MOST_EXPANSION = 100
+MAX_ARCHIVE_BYTES = 4_000_000_000
+MAX_EXPANDED_BYTES = 8_000_000_000
+MAX_FILES = 50_000
+MAX_DIRECTORY_BYTES = 16_000_000
+MAX_EXPANSION = 100
 """Photos hardly shrink in a ZIP, and plain bitmaps by about ten."""
 SMALL_BYTES = 10_000_000
 """Up to this size, any expansion is harmless."""
@@ -24,24 +24,22 @@ DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, Val
 
 
 @contextmanager
-def open_archive(
-    file: IO[bytes], most_bytes: int = MOST_EXPANDED_BYTES
-) -> Iterator[zipfile.ZipFile]:
-    """Raises `Refused`, before anything is expanded, if it would come to over `most_bytes`."""
-    too_many = Refused(f"it holds over {MOST_FILES:,} files; split it")
+def open_archive(file: IO[bytes], max_bytes: int = MAX_EXPANDED_BYTES) -> Iterator[zipfile.ZipFile]:
+    """Raises `Refused`, before anything is expanded, if it would come to over `max_bytes`."""
+    too_many = Refused(f"it holds over {MAX_FILES:,} files; split it")
     try:
         # `ZipFile` would first build the whole list of files, at ten times its size in memory.
         end = zipfile._EndRecData(file)  # type: ignore[attr-defined]
-        if end and end[zipfile._ECD_SIZE] > MOST_DIRECTORY_BYTES:  # type: ignore[attr-defined]
+        if end and end[zipfile._ECD_SIZE] > MAX_DIRECTORY_BYTES:  # type: ignore[attr-defined]
             raise too_many
         archive = zipfile.ZipFile(file)
     except (*DAMAGE, NotImplementedError):
         raise Refused("it is damaged, or not a ZIP file; save it again") from None
     with archive:
         members = archive.infolist()
-        if len(members) > MOST_FILES:
+        if len(members) > MAX_FILES:
             raise too_many
-        most = min(most_bytes, max(file.seek(0, 2) * MOST_EXPANSION, SMALL_BYTES))
+        most = min(max_bytes, max(file.seek(0, 2) * MAX_EXPANSION, SMALL_BYTES))
         if sum(member.file_size for member in members) > most:
             raise Refused(f"it expands to over {most // 10**6} MB; send less at a time")
         # Other methods expand a block whole, whatever size the file declares.

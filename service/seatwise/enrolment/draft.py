@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 
 from seatwise.domain.errors import Refused
 from seatwise.domain.people import Person, Sample
-from seatwise.enrolment.matching import Match, Matcher, mere_numbers
+from seatwise.enrolment.matching import FileMatch, FileMatcher, mere_numbers
 from seatwise.enrolment.roster import Listing
 
-MOST_FILES = 20_000
+MAX_FILES = 20_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,16 +57,16 @@ class Draft:
         self.set_entries(entries)
 
     def set_entries(self, entries: Sequence[Entry]) -> None:
-        self._matcher = Matcher([entry.listing for entry in entries])
+        self._matcher = FileMatcher([entry.listing for entry in entries])
         self.entries, self._files = list(entries), 0
-        self._matches: dict[str, Match] = {}
+        self._matches: dict[str, FileMatch] = {}
         self.unmatched.clear()
 
     def entry_for(self, path: str) -> Entry | None:
         """None for a file that is not to be looked at."""
         self._files += 1
-        if self._files > MOST_FILES:
-            raise Refused(f"There are over {MOST_FILES:,} files. Import them in parts.")
+        if self._files > MAX_FILES:
+            raise Refused(f"There are over {MAX_FILES:,} files. Import them in parts.")
         try:
             if not self.of_one:
                 self._matches[path] = self._matcher.match(path)

@@ -18,7 +18,7 @@ from seatwise.recognition.classifiers import load_likeness
 from seatwise.storage.gallery import Gallery
 from seatwise.vision.engine import Engine
 
-LONGEST_NAME = 200
+MAX_NAME_LENGTH = 200
 COMMIT_EVERY_S = 0.3
 """Each commit waits for the disk, so the people who are ready go in together."""
 
@@ -188,7 +188,7 @@ class Enroller:
 def check_name(name: str) -> None:
     if not name.strip():
         raise Refused("the name is empty; give one")
-    if len(name) > LONGEST_NAME:
-        raise Refused(f"the name is over {LONGEST_NAME} characters; shorten it")
+    if len(name) > MAX_NAME_LENGTH:
+        raise Refused(f"the name is over {MAX_NAME_LENGTH} characters; shorten it")
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
         raise Refused("the name has a line break, or bytes that are not UTF-8; type it again")

@@ -6,15 +6,15 @@ from pathlib import Path
 
 from seatwise.domain.errors import Refused
 from seatwise.enrolment.draft import Source
-from seatwise.enrolment.photos import MOST_BYTES, portrait_of
+from seatwise.enrolment.photos import MAX_BYTES, portrait_of
 from seatwise.enrolment.samples import CLIP_SUFFIXES, samples_of
 from seatwise.recognition.classifiers import load_likeness
 from seatwise.vision.engine import Engine
 
 
 def check_size(size: int) -> None:
-    if size > MOST_BYTES:
-        raise Refused(f"it is over {MOST_BYTES // 10**6} MB; save it smaller")
+    if size > MAX_BYTES:
+        raise Refused(f"it is over {MAX_BYTES // 10**6} MB; save it smaller")
 
 
 def examine(engine: Engine, name: str, content: bytes) -> Source:

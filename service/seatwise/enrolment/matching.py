@@ -16,7 +16,7 @@ COPY_NUMBER = re.compile(r"(\s*\(\d{1,3}\)|[\s_-]\d{1,4})$")
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
+class FileMatch:
     row: int
     parts: tuple[str, ...]
     by_folder: bool
@@ -24,7 +24,7 @@ class Match:
     """Only the file's own name says so, and it might be a photo's number."""
 
 
-class Matcher:
+class FileMatcher:
     """The file column decides first, then the name, then the id, each exactly before loosely."""
 
     def __init__(self, listings: Sequence[Listing]) -> None:
@@ -35,7 +35,7 @@ class Matcher:
             for key in _keys_of(listing, one_folder=len(folders) == 1):
                 self._rows[key].add(index)
 
-    def match(self, path: str) -> Match:
+    def match(self, path: str) -> FileMatch:
         """Raises `Refused` unless exactly one row fits."""
         rivals: set[int] = set()
         parts = _parts(path)
@@ -51,7 +51,7 @@ class Matcher:
             "it fits nobody on the list; name it after their id or name, or in a photo column"
         )
 
-    def _checked(self, row: int, parts: list[str], by_id: bool) -> Match:
+    def _checked(self, row: int, parts: list[str], by_id: bool) -> FileMatch:
         stem = _number(PurePosixPath(*parts).stem)
         keys = [
             key for one in parts[-2:-1] for key in (*_name_keys(one), ("loose id", _number(one)))
@@ -60,10 +60,10 @@ class Matcher:
         counted = len(stem) == 1
         if by_id and not counted and row not in self._rows.get(("loose id", stem), {row}):
             raise Refused("its folder has one person's id and its name another's; rename one")
-        return Match(row, tuple(parts), by_folder, by_id and not by_folder and len(parts) > 1)
+        return FileMatch(row, tuple(parts), by_folder, by_id and not by_folder and len(parts) > 1)
 
 
-def mere_numbers(matches: Mapping[str, Match]) -> list[str]:
+def mere_numbers(matches: Mapping[str, FileMatch]) -> list[str]:
     """The paths matched by an id that, seen beside the others, only numbers someone's photos."""
     people_folders = {one.parts[:-2] for one in matches.values() if one.by_folder}
     bare = {path: one.parts for path, one in matches.items() if one.by_bare_id}

@@ -14,8 +14,8 @@ from seatwise.domain.picture import ArrayPicture, Picture
 from seatwise.vision.engine import Engine
 from seatwise.vision.portrait import FaceTooSmall, Portrait, find_portrait
 
-MOST_BYTES = 100_000_000
-MOST_PIXELS = 120_000_000
+MAX_BYTES = 100_000_000
+MAX_PIXELS = 120_000_000
 FORMATS = ("JPEG", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "BMP", "GIF", "PPM", "JPEG2000")
 QUICK_SIDE_PX = 720
 """A large JPEG is first decoded at about this size, which is far faster and mostly enough."""
@@ -40,11 +40,11 @@ def portrait_of(engine: Engine, content: bytes) -> Portrait:
 
 def read_photo(content: bytes, least_side_px: int | None = None) -> tuple[Picture, bool]:
     """The upright picture, and whether it was decoded at a reduced size."""
-    too_large = Refused(f"it has over {MOST_PIXELS // 10**6} megapixels; save it smaller")
+    too_large = Refused(f"it has over {MAX_PIXELS // 10**6} megapixels; save it smaller")
     try:
         image: PIL.Image.Image = PIL.Image.open(io.BytesIO(content), formats=FORMATS)
         full_size = image.size
-        if image.width * image.height > MOST_PIXELS:
+        if image.width * image.height > MAX_PIXELS:
             raise too_large
         if least_side_px:
             image.draft(None, (least_side_px, least_side_px))

@@ -10,7 +10,7 @@ from seatwise.storage.gallery import Faces
 
 ALIKE, SAME = 0.0, 4.0
 """The log-odds that two people's faces are one person's, given how many there are to compare."""
-SMALLEST_CROWD = 50
+MIN_CROWD = 50
 """In a smaller gallery, a chance resemblance would count for too much."""
 
 
@@ -22,7 +22,7 @@ def resemblances(
     for row, person_id in enumerate(faces.person_ids):
         rows[person_id].append(row)
     everyone = fit_classifier(fingerprint, RecognitionConfig(), faces.person_ids, faces.vectors)
-    likeness, crowd = load_likeness(fingerprint), math.log(max(len(rows), SMALLEST_CROWD))
+    likeness, crowd = load_likeness(fingerprint), math.log(max(len(rows), MIN_CROWD))
     for person_id in person_ids:
         odds: dict[str, float] = {}
         for vector in faces.vectors[rows[person_id][-3:]]:

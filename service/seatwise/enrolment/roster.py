@@ -17,15 +17,15 @@ from seatwise.enrolment.dates import end_of, read_date, start_of
 from seatwise.enrolment.enroller import check_name
 from seatwise.enrolment.tables import (
     HEADER_WITHIN_ROWS,
-    LARGEST_BYTES,
+    MAX_TABLE_BYTES,
     Columns,
     Row,
     find_table,
     parse_table,
 )
 
-MOST_ROWS, MOST_COLUMNS = 50_000, 200
-MOST_WORKBOOK_BYTES = 100_000_000
+MAX_ROWS, MAX_COLUMNS = 50_000, 200
+MAX_WORKBOOK_BYTES = 100_000_000
 
 
 def _words(text: str) -> tuple[str, ...]:
@@ -94,8 +94,10 @@ class Listing:
 
 def read_roster(content: bytes, source: str, encoding: str = "utf-8-sig") -> list[Listing]:
     """`source` is the file's name, for messages. A faulty row gets a `problem`."""
-    if len(content) > LARGEST_BYTES:
-        raise SeatwiseError(f"{source} is over {LARGEST_BYTES // 10**6} MB; is it the right file?")
+    if len(content) > MAX_TABLE_BYTES:
+        raise SeatwiseError(
+            f"{source} is over {MAX_TABLE_BYTES // 10**6} MB; is it the right file?"
+        )
     if content.startswith(b"PK"):
         rows = _workbook_rows(content, source)
     else:
@@ -105,8 +107,8 @@ def read_roster(content: bytes, source: str, encoding: str = "utf-8-sig") -> lis
         )
     if not rows:
         raise SeatwiseError(f"{source} lists nobody under its header")
-    if len(rows) > MOST_ROWS:
-        raise SeatwiseError(f"{source} has over {MOST_ROWS:,} rows; split it")
+    if len(rows) > MAX_ROWS:
+        raise SeatwiseError(f"{source} has over {MAX_ROWS:,} rows; split it")
     meanings = _consent_meanings(rows[0], source)
     return _each_once([_listing(row, meanings) for row in rows])
 
@@ -146,8 +148,8 @@ def _text(content: bytes, source: str, encoding: str) -> str:
             f"{source} is neither XLSX nor {kind} text; save it as 'Excel Workbook (.xlsx)' or "
             "'CSV UTF-8', or name its encoding"
         )
-    if text.count("\n") > 20 * MOST_ROWS:
-        raise SeatwiseError(f"{source} has over {MOST_ROWS:,} rows; split it")
+    if text.count("\n") > 20 * MAX_ROWS:
+        raise SeatwiseError(f"{source} has over {MAX_ROWS:,} rows; split it")
     return text
 
 
@@ -156,7 +158,7 @@ def _workbook_rows(content: bytes, source: str) -> list[Row]:
     import openpyxl
 
     try:
-        with open_archive(io.BytesIO(content), MOST_WORKBOOK_BYTES), warnings.catch_warnings():
+        with open_archive(io.BytesIO(content), MAX_WORKBOOK_BYTES), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             sheets = sorted(book.worksheets, key=lambda sheet: sheet is not book.active)
@@ -176,7 +178,7 @@ def _workbook_rows(content: bytes, source: str) -> list[Row]:
 
 def _cells(sheet: Any) -> list[list[str]]:
     sheet.reset_dimensions()  # some programs declare them wrong
-    rows = [[_shown(cell) for cell in row[:MOST_COLUMNS]] for row in islice(sheet, 2 * MOST_ROWS)]
+    rows = [[_shown(cell) for cell in row[:MAX_COLUMNS]] for row in islice(sheet, 2 * MAX_ROWS)]
     width = max(map(len, rows), default=0)
     return [row + [""] * (width - len(row)) if any(row) else [] for row in rows]
 

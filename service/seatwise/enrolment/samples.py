@@ -11,7 +11,7 @@ import numpy as np
 from seatwise.capture.clip import read_clip
 from seatwise.domain.errors import Refused
 from seatwise.domain.people import Sample
-from seatwise.enrolment.photos import MOST_BYTES, portrait_of
+from seatwise.enrolment.photos import MAX_BYTES, portrait_of
 from seatwise.recognition.scores import Likeness
 from seatwise.vision.engine import Engine
 from seatwise.vision.portrait import find_portrait
@@ -23,7 +23,7 @@ SAMPLES_A_CLIP = 5
 CLIP_STEP_S = 0.4
 CLIP_LOOKS = 40
 """A clip is read until it has given this many usable faces."""
-LONGEST_CLIP_S = 300
+MAX_CLIP_S = 300
 MISMATCH = -1.0
 """Under this log-likelihood ratio, a face is taken to be someone else's."""
 
@@ -44,8 +44,8 @@ def _opened(path: Path, limited: bool) -> Iterator[io.BufferedReader]:
     try:
         if not path.is_file() and not path.is_dir():
             raise Refused("there is no such file; check the path")
-        if limited and path.stat().st_size > MOST_BYTES:
-            raise Refused(f"it is over {MOST_BYTES // 10**6} MB; save it smaller")
+        if limited and path.stat().st_size > MAX_BYTES:
+            raise Refused(f"it is over {MAX_BYTES // 10**6} MB; save it smaller")
         with path.open("rb") as file:
             yield file
     except OSError as error:
@@ -63,7 +63,7 @@ def samples_of(engine: Engine, likeness: Likeness, path: Path, digest: str) -> l
             samples.append(find_portrait(engine, picture).sample(engine, f"{digest}@{time_s:.2f}"))
         except Refused as reason:
             refusal = reason
-        if len(samples) == CLIP_LOOKS or time_s > LONGEST_CLIP_S:
+        if len(samples) == CLIP_LOOKS or time_s > MAX_CLIP_S:
             break
     if not samples:
         raise refusal

@@ -10,7 +10,7 @@ from pathlib import Path
 from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.people import name_key
 
-LARGEST_BYTES = 20_000_000
+MAX_TABLE_BYTES = 20_000_000
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 50
 
@@ -32,9 +32,9 @@ class WrongEncoding(SeatwiseError):
 
 def read_text(path: Path, encoding: str = "utf-8-sig") -> str:
     try:
-        if path.stat().st_size > LARGEST_BYTES:
+        if path.stat().st_size > MAX_TABLE_BYTES:
             raise SeatwiseError(
-                f"{path} is over {LARGEST_BYTES // 10**6} MB; is it the right file?"
+                f"{path} is over {MAX_TABLE_BYTES // 10**6} MB; is it the right file?"
             )
         text = path.read_text(encoding)
     except OSError as error:

@@ -10,8 +10,8 @@ from seatwise.enrolment.draft import Source
 from seatwise.enrolment.samples import SAMPLES_A_CLIP, varied
 from seatwise.recognition.scores import Likeness
 
-ENOUGH_LOOKS, LEAST_LOOKS = 8, 3
-LEAST_S, PATIENCE_S = 3.0, 12.0
+ENOUGH_LOOKS, MIN_LOOKS = 8, 3
+MIN_DURATION_S, CAPTURE_TIMEOUT_S = 3.0, 12.0
 EMPTY_S = 3.0
 SAME_SITTER = 2.0
 """Within one sitting, a look must match the first ones by this log-likelihood ratio."""
@@ -28,7 +28,7 @@ HINTS = {
 }
 
 
-class Take:
+class LiveCapture:
     def __init__(self, likeness: Likeness, started_at: float) -> None:
         self.hint = "Look at the camera"
         self._likeness, self._started_at = likeness, started_at
@@ -46,9 +46,9 @@ class Take:
 
     def finished(self, now: float) -> bool:
         took_s = now - self._started_at
-        enough = len(self._samples) >= ENOUGH_LOOKS and took_s >= LEAST_S
+        enough = len(self._samples) >= ENOUGH_LOOKS and took_s >= MIN_DURATION_S
         empty = self._occupied is False and took_s >= EMPTY_S
-        return self._interrupted or enough or empty or took_s >= PATIENCE_S
+        return self._interrupted or enough or empty or took_s >= CAPTURE_TIMEOUT_S
 
     def add(self, look: SeatLook) -> None:
         """Only the sitter's face is taken, and so never a picture's."""
@@ -77,7 +77,7 @@ class Take:
 
     def source(self, name: str) -> Source:
         changed = "the sitter changed during the capture"
-        if len(self._samples) < LEAST_LOOKS:
+        if len(self._samples) < MIN_LOOKS:
             fault = f"{changed}; try again" if self._interrupted else self._fault
             return Source(name, refusal=fault)
         warning = f"{changed}, and only the first was kept; check the face"
@@ -85,11 +85,11 @@ class Take:
         return Source(name, samples, "live", warning=warning if self._interrupted else None)
 
     def _add(self, sample: Sample) -> None:
-        first = [one.vector for one in self._samples[:LEAST_LOOKS]]
+        first = [one.vector for one in self._samples[:MIN_LOOKS]]
         if first:
             ratio = self._likeness.same_person(sample.vector, np.stack(first))
             self._rivals += ratio < SAME_SITTER
-            self._interrupted = self._rivals >= LEAST_LOOKS
+            self._interrupted = self._rivals >= MIN_LOOKS
             if ratio < self._least_ratio:
                 return
             if len(first) == 1:

@@ -19,7 +19,7 @@ from seatwise.vision.portrait import Portrait, find_portrait
 LOOKS_A_CLIP = 20
 """A second apart. More would let one long clip outweigh everybody else."""
 ENROLLING_SHARE = 1 / 3
-LONGEST_ENROLLING_S = 15
+MAX_ENROLLING_S = 15
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +68,7 @@ def _enrol_from_start(engine: Engine, material: Material, path: Path) -> Clip:
     """Returns the rest."""
     with open_clip(path) as container:
         length_s = (container.duration or 0) / av.time_base
-    rest = Clip(path, min(length_s * ENROLLING_SHARE, LONGEST_ENROLLING_S))
+    rest = Clip(path, min(length_s * ENROLLING_SHARE, MAX_ENROLLING_S))
     start = takewhile(lambda timed: timed[0] < rest.start_s, read_clip(path, 0.4))
     if samples := [portrait.sample(engine, "") for portrait in _portraits(engine, start)]:
         material.samples += [sample.vector for sample in varied(samples, SAMPLES_A_CLIP)]

@@ -17,14 +17,14 @@ ROUNDS = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
+class Round:
     """One person against one gallery."""
 
     trials: list[Trial]
     sittings: list[Played]
 
 
-def run_rounds(engine: Engine, config: Config, people: Sequence[Material]) -> Iterator[Turn]:
+def run_rounds(engine: Engine, config: Config, people: Sequence[Material]) -> Iterator[Round]:
     """Two turns a person."""
 
     def fitted(absent: Sequence[Material]) -> Classifier:
@@ -41,7 +41,7 @@ def run_rounds(engine: Engine, config: Config, people: Sequence[Material]) -> It
 
     tools = LookTools.load(engine, config.engine, config.recognition, config.window.spacing)
 
-    def take_turn(job: tuple[Material, Classifier, bool]) -> Turn:
+    def take_turn(job: tuple[Material, Classifier, bool]) -> Round:
         one, classifier, enrolled = job
         looks = one.looks if enrolled else [*one.samples, *one.looks]
         sittings = []
@@ -53,6 +53,6 @@ def run_rounds(engine: Engine, config: Config, people: Sequence[Material]) -> It
                 )
             except Refused as refusal:
                 one.refusals[str(clip.path)] = str(refusal)
-        return Turn(try_looks(classifier, one.person, enrolled, looks), sittings)
+        return Round(try_looks(classifier, one.person, enrolled, looks), sittings)
 
     return in_order(take_turn, jobs())

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.seats import Moment, Reason
-from seatwise.live.venue import PAUSED_WITH_ROOM, Venue
+from seatwise.live.venue import PAUSED_WITH_ROOM, LiveRoom
 from seatwise.storage.tokens import SHARED_NAME
 
 
-def seat_by_hand(venue: Venue, seat_id: int, person_id: str, operator: str) -> None:
+def seat_by_hand(venue: LiveRoom, seat_id: int, person_id: str, operator: str) -> None:
     for other in venue.room.seats.values():
         if other.badge_says and (other.id == seat_id) != (other.badge_says == person_id):
             raise SeatwiseError(
@@ -26,7 +26,7 @@ def seat_by_hand(venue: Venue, seat_id: int, person_id: str, operator: str) -> N
         venue.seating.assign(seat_id, person_id, operator if counts else None, Moment.now())
 
 
-def confirm(venue: Venue, seat_id: int, person_id: str, operator: str) -> None:
+def confirm(venue: LiveRoom, seat_id: int, person_id: str, operator: str) -> None:
     """Agree with the name that the seat shows or suggests."""
     seat = venue.room.seats[seat_id]
     if person_id not in (seat.operator_says, seat.face_says, seat.suggestion):
@@ -34,7 +34,7 @@ def confirm(venue: Venue, seat_id: int, person_id: str, operator: str) -> None:
     seat_by_hand(venue, seat_id, person_id, operator)
 
 
-def confirm_unverified(venue: Venue, people: Mapping[int, str], operator: str) -> list[int]:
+def confirm_unverified(venue: LiveRoom, people: Mapping[int, str], operator: str) -> list[int]:
     """Confirm many withheld names at once. Returns the seats that still had those names."""
     confirmed = []
     for seat_id, person_id in people.items():
@@ -45,14 +45,14 @@ def confirm_unverified(venue: Venue, people: Mapping[int, str], operator: str) -
     return confirmed
 
 
-def pause_seat(venue: Venue, seat_id: int, paused: bool) -> None:
+def pause_seat(venue: LiveRoom, seat_id: int, paused: bool) -> None:
     with venue.changing() as room:
         room.pause(seat_id, paused)
     with_room = venue.journal.memory.get(PAUSED_WITH_ROOM) or ()
     venue.journal.remember(PAUSED_WITH_ROOM, [other for other in with_room if other != seat_id])
 
 
-def pause_room(venue: Venue, paused: bool) -> None:
+def pause_room(venue: LiveRoom, paused: bool) -> None:
     """Pause every seat, or resume those that this paused."""
     earlier = set(venue.journal.memory.get(PAUSED_WITH_ROOM) or ())
     with venue.changing() as room:

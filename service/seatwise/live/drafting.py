@@ -15,13 +15,13 @@ from seatwise.enrolment import archives
 from seatwise.enrolment.draft import Draft, Entry, Source
 from seatwise.enrolment.examining import check_size
 from seatwise.enrolment.review import Proposal, Review
-from seatwise.enrolment.take import Take
-from seatwise.live.examiners import Examiners
+from seatwise.enrolment.take import LiveCapture
+from seatwise.live.examiners import UploadPool
 from seatwise.live.node import Node
 from seatwise.live.viewing import take_face
 from seatwise.recognition.classifiers import load_likeness
 
-MOST_DRAFTS = 20
+MAX_DRAFTS = 20
 """A further one takes the place of the one that has lain longest."""
 KEPT_S = 1800
 SEATS_AT_ONCE = 6
@@ -35,7 +35,7 @@ class OpenDraft:
     done: float = 0
     total: int = 0
     jobs: int = 0
-    takes: list[Take] = field(default_factory=list)
+    takes: list[LiveCapture] = field(default_factory=list)
     discarded: bool = False
 
     @contextmanager
@@ -52,13 +52,13 @@ class OpenDraft:
 class Drafting:
     def __init__(self, node: Node) -> None:
         self.open: dict[str, OpenDraft] = {}
-        self.examiners = Examiners(node.config.engine, node.config.recognition)
+        self.examiners = UploadPool(node.config.engine, node.config.recognition)
         self._node = node
         self._file_slots = asyncio.Semaphore(self.examiners.count + 1)
         self._seat_slots = asyncio.Semaphore(SEATS_AT_ONCE)
 
     def add(self, draft: Draft) -> None:
-        if len(self.open) >= MOST_DRAFTS:
+        if len(self.open) >= MAX_DRAFTS:
             self.discard(min(self.open.values(), key=lambda one: (one.jobs > 0, one.used_at)))
         self.open[draft.id] = OpenDraft(draft)
 
@@ -154,7 +154,7 @@ class Drafting:
 
     async def _capture(self, opened: OpenDraft, entry: Entry, seat_id: int) -> None:
         async with self._seat_slots:
-            take = Take(load_likeness(self._node.engine.fingerprint), time.monotonic())
+            take = LiveCapture(load_likeness(self._node.engine.fingerprint), time.monotonic())
             opened.takes.append(take)
             try:
                 source = await take_face(self._node.venue, seat_id, take)

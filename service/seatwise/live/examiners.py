@@ -24,16 +24,16 @@ from seatwise.vision.engine import load_engine
 
 Result = TypeVar("Result")
 
-MOST_PROCESSES = 4
+MAX_PROCESSES = 4
 IDLE_S = 30
 """The processes end after this long without work, which gives their memory back."""
 
 _engine = cache(load_engine)
 
 
-class Examiners:
+class UploadPool:
     def __init__(self, engine: EngineName, settings: RecognitionConfig) -> None:
-        self.count = min(usable_cores(), MOST_PROCESSES)
+        self.count = min(usable_cores(), MAX_PROCESSES)
         self._engine = engine, settings
         self._pool: ProcessPoolExecutor | None = None
         self._jobs, self._used_at = 0, 0.0

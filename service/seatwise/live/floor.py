@@ -8,7 +8,7 @@ from typing import Any
 from seatwise.domain.looks import SeatLook, Seen
 from seatwise.domain.seats import By, Moment, SeatState, timestamp
 from seatwise.live.records import with_names
-from seatwise.live.venue import Venue
+from seatwise.live.venue import LiveRoom
 from seatwise.room.seat import LONG_AGO, RoomSeat
 from seatwise.storage.events import Event
 
@@ -25,7 +25,7 @@ SILENT: dict[str, Any] = {"speakers": [], "requests": []}
 
 
 @dataclass(slots=True)
-class _Turn:
+class _OpenMicrophone:
     since: str
     opened_at: float
     verify_after: float
@@ -33,11 +33,11 @@ class _Turn:
     named: str | None = None
 
 
-class Floor:
-    def __init__(self, venue: Venue) -> None:
+class Speakers:
+    def __init__(self, venue: LiveRoom) -> None:
         self._venue = venue
         self._loop = asyncio.get_running_loop()
-        self._turns: dict[Microphone, _Turn] = {}
+        self._turns: dict[Microphone, _OpenMicrophone] = {}
         self._closed_at: dict[Microphone, float] = {}
         self.requests: list[Microphone] = []
         self.state: dict[str, Any] = {}
@@ -80,7 +80,9 @@ class Floor:
         seat, recent_s = self._seat(key), self._venue.config.attention.calm_s + 1
         since_at = max(now.steady_s - recent_s, self._closed_at.get(key, LONG_AGO) + LINGER_S)
         watched = seat and seat.seen is not Seen.UNUSABLE and seat.looked_at > since_at
-        self._turns[key] = _Turn(since, now.steady_s, LONG_AGO if watched else now.steady_s)
+        self._turns[key] = _OpenMicrophone(
+            since, now.steady_s, LONG_AGO if watched else now.steady_s
+        )
         self._loop.call_later(OPERATOR_WAIT_S + 0.05, self._refresh)
 
     def _direct(self, now: Moment) -> None:
@@ -113,7 +115,7 @@ class Floor:
             "requests": [self._entry(key) for key in self.requests],
         }
 
-    def _speaker(self, key: Microphone, turn: _Turn, now: Moment) -> dict[str, Any]:
+    def _speaker(self, key: Microphone, turn: _OpenMicrophone, now: Moment) -> dict[str, Any]:
         seat, entry = self._seat(key), self._entry(key)
         if seat and turn.named != entry["person"]:
             turn.named = entry["person"] if _vouched_for(seat, turn, now) else None
@@ -133,7 +135,7 @@ class Floor:
         return self._venue.room.seats.get(key) if isinstance(key, int) else None
 
 
-def _vouched_for(seat: RoomSeat, turn: _Turn, now: Moment) -> bool:
+def _vouched_for(seat: RoomSeat, turn: _OpenMicrophone, now: Moment) -> bool:
     """A held name may be stale: someone else can sit down while the camera is off."""
     sitter, by = seat.sitter, seat.record.by
     if by is By.BADGE or sitter is None or (by is By.OPERATOR and _waited(turn, now)):
@@ -141,5 +143,5 @@ def _vouched_for(seat: RoomSeat, turn: _Turn, now: Moment) -> bool:
     return seat.verified_since(turn.verify_after)
 
 
-def _waited(turn: _Turn, now: Moment) -> bool:
+def _waited(turn: _OpenMicrophone, now: Moment) -> bool:
     return now.steady_s - turn.opened_at >= OPERATOR_WAIT_S

@@ -11,12 +11,12 @@ from seatwise.recognition.classifiers import load_likeness
 from seatwise.recognition.scores import Scores
 from seatwise.room.seat import RoomSeat, Sitter
 
-LEAST_QUALITY = 0.7
+MIN_QUALITY = 0.7
 SAME_AS_SHOWN = 3.0
 """A log-likelihood ratio."""
-MOST_SAMPLES = 12
+MAX_SAMPLES = 12
 """Of a sitting. At this many, the more varied half stays."""
-MOST_SITTINGS = 3
+MAX_SITTINGS = 3
 """Of a person. The latest stay."""
 
 
@@ -32,7 +32,7 @@ class _Sitting:
     """The first face after an operator spoke. Their word covers no other."""
 
 
-class Harvest:
+class SampleCollector:
     def __init__(self) -> None:
         self._now: dict[int, _Sitting] = {}
         self._by_person: dict[str, list[_Sitting]] = {}
@@ -49,7 +49,7 @@ class Harvest:
         crop, vector, quality = face.crop, face.vector, face.quality
         if sitting.vouched and sitting.shown is None:
             sitting.shown = vector
-        if not crop or face.hint or quality < LEAST_QUALITY:
+        if not crop or face.hint or quality < MIN_QUALITY:
             return
         sure = scores.of(sitting.person_id) >= SURE
         if not sure and sitting.shown is not None:
@@ -59,11 +59,11 @@ class Harvest:
             return
         sittings = self._by_person.setdefault(sitting.person_id, [])
         if sitting not in sittings:
-            sittings[:] = [*sittings, sitting][-MOST_SITTINGS:]
+            sittings[:] = [*sittings, sitting][-MAX_SITTINGS:]
         digest = uuid.uuid4().hex
         sitting.samples.append(Sample(crop, quality, vector, fingerprint, digest))
-        if len(sitting.samples) == MOST_SAMPLES:
-            sitting.samples = varied(sitting.samples, MOST_SAMPLES // 2)
+        if len(sitting.samples) == MAX_SAMPLES:
+            sitting.samples = varied(sitting.samples, MAX_SAMPLES // 2)
 
     def take(self) -> dict[str, list[Candidate]]:
         """Everything so far, by person. The next meeting starts with nothing."""

@@ -22,7 +22,7 @@ from seatwise.storage.events import Event, EventLog, Run
 log = logging.getLogger(__name__)
 
 RESUMABLE = 10_000
-MOST_UNSTORED = 100_000
+MAX_UNSTORED = 100_000
 """While the disk fails, this many events wait for it, and older ones are dropped."""
 HEARTBEAT_S = 2
 GATHER_S = 0.2
@@ -66,7 +66,7 @@ class Journal:
         if self._recent and self._recent[0].seq + len(self._recent) - 1 != self.seq:
             self._recent.clear()
         self._texts: dict[int, str] = {}
-        self._unstored: deque[Event] = deque(maxlen=MOST_UNSTORED)
+        self._unstored: deque[Event] = deque(maxlen=MAX_UNSTORED)
         self._unremembered: dict[str, Any] = {}
         self._news, self._dirty = asyncio.Event(), asyncio.Event()
         self._storing = asyncio.Lock()

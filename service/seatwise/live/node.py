@@ -7,7 +7,7 @@ from prometheus_client import CollectorRegistry
 
 from seatwise.config.file import Config
 from seatwise.live.recogniser import Recogniser
-from seatwise.live.venue import Venue
+from seatwise.live.venue import LiveRoom
 from seatwise.storage.gallery import Gallery
 from seatwise.vision.engine import Engine
 
@@ -19,7 +19,7 @@ class Node:
     engine: Engine
     gallery: Gallery
     """It waits on the disk, so call it through `asyncio.to_thread`."""
-    venue: Venue
+    venue: LiveRoom
     recogniser: Recogniser
     metrics: CollectorRegistry = field(default_factory=CollectorRegistry)
 

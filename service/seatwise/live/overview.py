@@ -3,7 +3,7 @@
 from typing import Any
 
 from seatwise.domain.looks import CameraHealth
-from seatwise.live.venue import PAUSED_WITH_ROOM, Venue
+from seatwise.live.venue import PAUSED_WITH_ROOM, LiveRoom
 from seatwise.room.seat import RoomSeat
 
 FIXES = {
@@ -17,7 +17,7 @@ def camera_fix(seat: RoomSeat) -> str:
     return seat.problem or FIXES.get(seat.camera, "")
 
 
-def overview(venue: Venue) -> dict[str, Any]:
+def overview(venue: LiveRoom) -> dict[str, Any]:
     return {
         "meeting": venue.meeting,
         "paused": bool(venue.journal.memory.get(PAUSED_WITH_ROOM)),
@@ -29,7 +29,7 @@ def overview(venue: Venue) -> dict[str, Any]:
     }
 
 
-def _seat(venue: Venue, seat: RoomSeat) -> dict[str, Any]:
+def _seat(venue: LiveRoom, seat: RoomSeat) -> dict[str, Any]:
     """Without the keys that would be false or empty, since a console asks twice a second."""
     record, sitter = seat.record, seat.sitter
     shown: dict[str, Any] = {"seat": record.seat, "label": record.label, "state": record.state}

@@ -2,12 +2,12 @@
 
 from seatwise.domain.looks import SeatLook
 from seatwise.domain.seats import Moment
-from seatwise.live.venue import Venue
+from seatwise.live.venue import LiveRoom
 
 TOLD = "pauses"
 
 
-def announce_pauses(venue: Venue) -> None:
+def announce_pauses(venue: LiveRoom) -> None:
     """From now on, at the first look after a change. A paused seat still reports."""
     journal, seats = venue.journal, venue.room.seats
     told = set(journal.memory.get(TOLD) or ())

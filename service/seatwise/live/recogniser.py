@@ -11,7 +11,7 @@ from seatwise.domain.people import Person
 from seatwise.domain.seats import Moment
 from seatwise.enrolment.cache import current_faces
 from seatwise.live.seating import TrackScores, score_faces
-from seatwise.live.venue import Venue
+from seatwise.live.venue import LiveRoom
 from seatwise.recognition.classifiers import fit_classifier
 from seatwise.recognition.scores import Classifier
 from seatwise.storage.database import StorageError
@@ -34,7 +34,7 @@ class _Fitted:
 
 class Recogniser:
     def __init__(
-        self, gallery: Gallery, engine: Engine, settings: RecognitionConfig, venue: Venue
+        self, gallery: Gallery, engine: Engine, settings: RecognitionConfig, venue: LiveRoom
     ) -> None:
         """Reads the gallery, so make it before the loop serves anyone."""
         self._gallery, self._engine, self._settings, self._venue = gallery, engine, settings, venue

@@ -13,7 +13,7 @@ from seatwise.config.seats import SeatConfig
 from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.looks import Attention, Observation, SeatLook
 from seatwise.domain.people import Person
-from seatwise.domain.seats import Moment, SeatEvent, timestamp
+from seatwise.domain.seats import Moment, SeatChange, timestamp
 from seatwise.live.journal import Journal
 from seatwise.live.records import stored, with_names
 from seatwise.live.saved_seating import (
@@ -32,12 +32,12 @@ from seatwise.storage.face_memory import RememberedFaces
 log = logging.getLogger(__name__)
 
 CROPS = Attention(math.inf, math.inf, crop=True)
-"""For `Venue.tap`: a crop with each vector, and no more looks than the seat gets anyway."""
+"""For `LiveRoom.tap`: a crop with each vector, and no more looks than the seat gets anyway."""
 PAUSED_WITH_ROOM = "paused with the room"
 """In the journal's memory: the seats that resuming the room resumes."""
 
 
-class Venue:
+class LiveRoom:
     def __init__(self, config: Config, fingerprint: str, journal: Journal) -> None:
         self.config, self.fingerprint, self.journal = config, fingerprint, journal
         self.seating = Seating(config, fingerprint, Moment.now())
@@ -113,7 +113,7 @@ class Venue:
         for seat in self.room.seats.values():
             old, new = (known.get(seat.record.person_id or "") for known in (before, people))
             if old and new and (old.name, old.external_id) != (new.name, new.external_id):
-                self._publish(SeatEvent(seat.record, new.id), Moment.now())
+                self._publish(SeatChange(seat.record, new.id), Moment.now())
 
     @property
     def meeting(self) -> Mapping[str, Any] | None:
@@ -185,7 +185,7 @@ class Venue:
                 if known is None:
                     self._join_pause(seat.id)
                 record = self.room.seats[seat.id].record
-                self._publish(SeatEvent(record, record.person_id), now)
+                self._publish(SeatChange(record, record.person_id), now)
                 self._direct(seat.id, now)
 
     def _join_pause(self, seat_id: int) -> None:
@@ -213,7 +213,7 @@ class Venue:
         for event in events:
             self._publish(event, now)
 
-    def _publish(self, event: SeatEvent, now: Moment) -> None:
+    def _publish(self, event: SeatChange, now: Moment) -> None:
         self.journal.publish(
             "seat", stored(event.record) | {"previous": event.previous_id}, now.utc
         )

@@ -9,22 +9,22 @@ from contextlib import ExitStack, contextmanager
 from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.looks import Attention, SeatLook
 from seatwise.enrolment.draft import Source
-from seatwise.enrolment.take import Take
-from seatwise.live.venue import Venue
+from seatwise.enrolment.take import LiveCapture
+from seatwise.live.venue import LiveRoom
 from seatwise.recognition.scores import Scores
 
 PICTURES = Attention(0.2, math.inf, preview=True)
 THUMBNAIL = Attention(0.8, math.inf, preview=True)
 """Slow enough to be served from keyframes."""
 FACES = Attention(0.25, 0, crop=True)
-PATIENCE_S = 6
+PICTURE_TIMEOUT_S = 6
 LINGER_S = 1.5
 """A live view's tap stays this long after a picture, since the viewer will ask for the next."""
 
 
 @contextmanager
 def looks_at(
-    venue: Venue, seat_id: int, wanted: Attention, take: Callable[[SeatLook], None]
+    venue: LiveRoom, seat_id: int, wanted: Attention, take: Callable[[SeatLook], None]
 ) -> Iterator[None]:
     def observer(look: SeatLook, _: Scores | None) -> None:
         if look.seat == seat_id:
@@ -38,7 +38,7 @@ def looks_at(
         venue.observers.remove(observer)
 
 
-async def next_picture(venue: Venue, seat_id: int, live: bool) -> bytes:
+async def next_picture(venue: LiveRoom, seat_id: int, live: bool) -> bytes:
     """A small JPEG of the whole picture."""
     loop = asyncio.get_running_loop()
     picture: asyncio.Future[bytes] = loop.create_future()
@@ -52,7 +52,7 @@ async def next_picture(venue: Venue, seat_id: int, live: bool) -> bytes:
     with ExitStack() as tap:
         tap.enter_context(looks_at(venue, seat_id, PICTURES if live else THUMBNAIL, take))
         try:
-            await asyncio.wait_for(picture, PATIENCE_S)
+            await asyncio.wait_for(picture, PICTURE_TIMEOUT_S)
         except TimeoutError:
             raise SeatwiseError("The camera sends no picture; check it") from None
         if live:
@@ -60,7 +60,7 @@ async def next_picture(venue: Venue, seat_id: int, live: bool) -> bytes:
     return picture.result()
 
 
-async def take_face(venue: Venue, seat_id: int, take: Take) -> Source:
+async def take_face(venue: LiveRoom, seat_id: int, take: LiveCapture) -> Source:
     seat = venue.room.seats.get(seat_id)
     name = f"seat {seat.record.label if seat else seat_id}"
     if seat is None or seat.paused:

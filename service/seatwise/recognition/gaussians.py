@@ -18,7 +18,7 @@ RESEMBLANCE_PRIOR_PEOPLE = 5
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class People:
+class EnrolledPeople:
     """All that a classifier needs of each person's samples."""
 
     ids: list[str]
@@ -30,7 +30,7 @@ class People:
     """(people,): the variance of the mean. 1 for one photo, and 1/n for n on different days."""
 
 
-def summarise(person_ids: Sequence[str], points: Floats) -> People:
+def summarise(person_ids: Sequence[str], points: Floats) -> EnrolledPeople:
     ids, owners = number(person_ids)
     counts = np.bincount(owners).astype(np.float32)
     sums, squares = (sum_by(owners, values) for values in (points, points**2))
@@ -39,7 +39,7 @@ def summarise(person_ids: Sequence[str], points: Floats) -> People:
     # Days differ with variance 1. What of that the samples do not show, they have in common, as
     # those of one sitting do, and no number of them averages it out.
     shown = np.minimum(variances.mean(axis=1), 1)
-    return People(ids, means, variances, 1 - shown + shown / counts)
+    return EnrolledPeople(ids, means, variances, 1 - shown + shown / counts)
 
 
 def number(person_ids: Sequence[str]) -> tuple[list[str], NDArray[np.intp]]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from seatwise.domain.looks import CameraHealth
-from seatwise.domain.seats import By, Moment, Reason, SeatEvent, SeatRecord, SeatState
+from seatwise.domain.seats import By, Moment, Reason, SeatChange, SeatRecord, SeatState
 from seatwise.room.presence import Presence
 from seatwise.room.seat import RoomSeat
 
@@ -69,7 +69,7 @@ def _without_claim(seat: RoomSeat, now: float) -> tuple[SeatState, Reason | None
     return SeatState.UNKNOWN, reason if reason is Reason.SEVERAL_FACES else Reason.UNCLEAR_FACE
 
 
-def events_for(changes: Sequence[tuple[SeatRecord, SeatRecord]]) -> list[SeatEvent]:
+def events_for(changes: Sequence[tuple[SeatRecord, SeatRecord]]) -> list[SeatChange]:
     """Given records before and after. Departures come first, so nobody is ever in two seats."""
     arriving = {record.person_id for _, record in changes} - {None}
     departures, events = [], []
@@ -77,15 +77,15 @@ def events_for(changes: Sequence[tuple[SeatRecord, SeatRecord]]) -> list[SeatEve
         if _outward(before) == _outward(record):
             continue
         if before.person_id == record.person_id or before.person_id not in arriving:
-            events.append(SeatEvent(record, before.person_id))
+            events.append(SeatChange(record, before.person_id))
         elif record.person_id is None:
-            departures.append(SeatEvent(record, before.person_id))
+            departures.append(SeatChange(record, before.person_id))
         else:  # an exchange: step through a moment with no name
             gap = SeatRecord(
                 record.seat, record.label, SeatState.UNKNOWN, record.camera, record.since
             )
-            departures.append(SeatEvent(gap, before.person_id))
-            events.append(SeatEvent(record, None))
+            departures.append(SeatChange(gap, before.person_id))
+            events.append(SeatChange(record, None))
     return departures + events
 
 

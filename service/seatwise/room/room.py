@@ -6,7 +6,7 @@ from dataclasses import replace
 from seatwise.config.seating import AttentionConfig, RoomConfig
 from seatwise.domain.evidence import FaceEvidence, Life
 from seatwise.domain.looks import Attention, CameraHealth, Observation
-from seatwise.domain.seats import By, Moment, Reason, SeatEvent, SeatRecord, SeatState
+from seatwise.domain.seats import By, Moment, Reason, SeatChange, SeatRecord, SeatState
 from seatwise.room import claims
 from seatwise.room.attention import attention_for
 from seatwise.room.choice import best_placed
@@ -185,7 +185,7 @@ class Room:
     def attention(self, seat_id: int, now: Moment) -> Attention:
         return attention_for(self.seats[seat_id], now.steady_s, self._pace)
 
-    def settle(self, now: Moment) -> tuple[list[SeatEvent], set[int]]:
+    def settle(self, now: Moment) -> tuple[list[SeatChange], set[int]]:
         """The events since the last call, and the seats whose attention may have changed."""
         touched, self._touched = self._touched, set()
         people = set()

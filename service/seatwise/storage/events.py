@@ -25,7 +25,7 @@ CREATE TABLE IF NOT EXISTS runs ( -- a row for each start of the daemon
 CREATE TABLE IF NOT EXISTS memory (key TEXT PRIMARY KEY, value TEXT NOT NULL)
 """
 PRUNE_STEP = 5000
-MOST_RUNS = 100_000
+MAX_RUNS = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,7 +121,7 @@ class EventLog:
             connection.execute(
                 "DELETE FROM runs WHERE id < (SELECT max(id) FROM runs) "
                 "AND (last_seq < ? OR id <= (SELECT max(id) FROM runs) - ?)",
-                (keep_from - 1, MOST_RUNS),
+                (keep_from - 1, MAX_RUNS),
             )
 
     def _runs(self, clause: str) -> list[Run]:

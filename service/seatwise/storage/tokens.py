@@ -19,7 +19,7 @@ SHARED_NAME = "operator token"
 """Who acts, in the audit log, when the shared token is used."""
 NAMED_FILE = "operators.token"
 OVERRIDE = "SEATWISE_OPERATOR_TOKEN"
-LONGEST_NAME = 80
+MAX_NAME_LENGTH = 80
 PLAIN_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 """None looks like another, since operators type their tokens on tablets."""
 
@@ -51,8 +51,8 @@ def load_tokens(data_dir: Path) -> Tokens:
 def add_operator(data_dir: Path, name: str) -> str:
     """Their token, with which they sign in and call the API."""
     name = name.strip()
-    if not name or len(name) > LONGEST_NAME or not name.isprintable():
-        raise SeatwiseError(f"Give the operator a name of 1 to {LONGEST_NAME} characters.")
+    if not name or len(name) > MAX_NAME_LENGTH or not name.isprintable():
+        raise SeatwiseError(f"Give the operator a name of 1 to {MAX_NAME_LENGTH} characters.")
     with _changing_named(data_dir) as named:
         if name_key(name) in {OPERATOR, READ_ONLY, SHARED_NAME, *map(name_key, named)}:
             raise SeatwiseError(f"The name {name} is taken. See `seatwise operators list`.")

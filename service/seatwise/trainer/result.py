@@ -6,17 +6,17 @@ from pathlib import Path
 
 from seatwise.trainer.naming.models import NAMED
 from seatwise.trainer.speech.cues import Cue
-from seatwise.trainer.tracking.store import Store
-from seatwise.trainer.tracking.tracks import Track
+from seatwise.trainer.tracking.store import SegmentStore
+from seatwise.trainer.tracking.tracks import VideoTrack
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Video:
     path: Path
-    store: Store
+    store: SegmentStore
     cues: Sequence[Cue]
-    tracks: Sequence[Track]
-    glimpses: Sequence[Track]
+    tracks: Sequence[VideoTrack]
+    glimpses: Sequence[VideoTrack]
     """Faces that were detected only once: not reported, but blurred."""
 
     @property
@@ -30,7 +30,7 @@ class Video:
 @dataclass(frozen=True, slots=True, eq=False)
 class NamedTrack:
     video: Video
-    track: Track
+    track: VideoTrack
     guess: str | None
     """The likeliest name, however unlikely."""
     probability: float

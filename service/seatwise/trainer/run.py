@@ -11,13 +11,13 @@ from seatwise.config.recognition import EngineName
 from seatwise.domain.errors import Refused, SeatwiseError
 from seatwise.trainer.naming.footage import Footage
 from seatwise.trainer.naming.models import ModelName, check_timing, name_tracks
-from seatwise.trainer.naming.speakers import Floor
+from seatwise.trainer.naming.speakers import SpeakingTimes
 from seatwise.trainer.naming.timing import Timing
 from seatwise.trainer.result import NamedTrack, Result, Video
 from seatwise.trainer.speech.cues import Cast, Cue
 from seatwise.trainer.speech.reading import SpeechFiles, read_cues
-from seatwise.trainer.tracking.store import Store
-from seatwise.trainer.tracking.tracker import Tracker, load_tracker
+from seatwise.trainer.tracking.store import SegmentStore
+from seatwise.trainer.tracking.tracker import VideoTracker, load_tracker
 from seatwise.trainer.tracking.video import declared_length_s, store_name, track_video
 
 Progress = Callable[[Iterable[None], int, str], Iterable[None]]
@@ -61,7 +61,7 @@ def trained(
         for recording, own_cues, length_s in zip(recordings, cues, lengths_s, strict=True):
             path = recording.video
             with _reading(path):
-                store = Store(out / "work" / store_name(path, tracker))
+                store = SegmentStore(out / "work" / store_name(path, tracker))
                 stores.callback(store.close)
                 steps = track_video(path, tracker, store)
                 for _ in progress(steps, round(length_s or 0), f"Seconds of {path.name} tracked"):
@@ -88,7 +88,7 @@ def _length_s(recording: Recording, cues: Sequence[Cue]) -> float | None:
     return length_s
 
 
-def _video(path: Path, store: Store, cues: Sequence[Cue], tracker: Tracker) -> Video:
+def _video(path: Path, store: SegmentStore, cues: Sequence[Cue], tracker: VideoTracker) -> Video:
     found = tracker.tracks(store.pieces())
     tracks = [track for track in found if track.confirmed]
     return Video(path, store, cues, tracks, [track for track in found if not track.confirmed])
@@ -107,7 +107,7 @@ def _faults(video: Video, length_s: float | None) -> Iterator[str]:
 def _in_step(
     video: Video, recording: Recording, names: Sequence[str], engine: EngineName, notes: list[str]
 ) -> Video:
-    timing = check_timing(video.tracks, Floor(video.cues, names), engine)
+    timing = check_timing(video.tracks, SpeakingTimes(video.cues, names), engine)
     if timing is None:
         raise SeatwiseError(
             f"Who speaks in {recording.speech.subtitles} does not fit whose mouth moves in "
@@ -127,7 +127,7 @@ def _named(videos: Sequence[Video], names: Sequence[str], method: Method) -> lis
     tracks = [(video, track) for video in videos for track in video.tracks]
     if not tracks:
         return []
-    footage = Footage.gather([(video.tracks, Floor(video.cues, names)) for video in videos])
+    footage = Footage.gather([(video.tracks, SpeakingTimes(video.cues, names)) for video in videos])
     beliefs = name_tracks(footage, method.engine, method.model)
     return [
         NamedTrack(video, track, names[name] if name >= 0 else None, float(probability))

@@ -16,7 +16,7 @@ FACE_PX = 32
 TILTS = (0, 15, -15)
 """In degrees. The cascade finds only upright faces, so a face that it loses is tried tilted."""
 USUAL_GREY = 60
-MOST_GAIN = 6
+MAX_GAIN = 6
 LIFT_SHADOWS = (255 * np.cbrt(np.arange(256) / 255)).astype(np.uint8)
 """Without it, the cascade misses a dark face before a bright wall."""
 
@@ -54,7 +54,7 @@ class Haar:
 def _detect(view: View, step: float, smallest_px: int, largest_px: int) -> list[Face]:
     grey = cv2.cvtColor(view.image, cv2.COLOR_BGR2GRAY)
     # The cascade skips windows of little contrast, which in a dim room is all of them.
-    gain = min(max(USUAL_GREY / (cv2.mean(grey)[0] + 1), 1), MOST_GAIN)
+    gain = min(max(USUAL_GREY / (cv2.mean(grey)[0] + 1), 1), MAX_GAIN)
     boxes, votes = cascade("frontalface_alt2").detectMultiScale2(
         cv2.LUT(cv2.convertScaleAbs(grey, alpha=gain), LIFT_SHADOWS),
         scaleFactor=step,

@@ -9,9 +9,9 @@ from seatwise.vision.engine import Engine
 from seatwise.vision.faces import CLEARLY_LARGER, Face, choose
 from seatwise.vision.quality import Quality, judge
 
-SMALLEST_FACE_PX = 36
-LEAST_SHARPNESS = 0.245
-LEAST_WEIGHT = 0.1
+MIN_FACE_PX = 36
+MIN_SHARPNESS = 0.245
+MIN_WEIGHT = 0.1
 SCAN_SHARES = (1 / 7, 1 / 18, 1 / 45)
 """The smallest face of each scan, as a share of the picture. Most photos need only the first."""
 CROP_PX = 224
@@ -41,12 +41,12 @@ def find_portrait(engine: Engine, picture: Picture) -> Portrait:
     """Raises `Refused`, with the reason, unless the picture has one clear and usable subject."""
     faces: list[Face] = []
     for share in SCAN_SHARES:
-        smallest_px = max(picture.bounds.size * share, SMALLEST_FACE_PX / 2)
+        smallest_px = max(picture.bounds.size * share, MIN_FACE_PX / 2)
         found = engine.detector.scan(picture, smallest_px)
         faces = [face for rough in found if (face := engine.detector.near(picture, rough.box))]
         # A face near the scan's limit may have a rival of like size just under it.
         clear = any(face.box.size > smallest_px * CLEARLY_LARGER for face in faces)
-        if clear or smallest_px == SMALLEST_FACE_PX / 2:
+        if clear or smallest_px == MIN_FACE_PX / 2:
             break
     if not faces:
         # A face that fills the picture is found only with a margin around it.
@@ -63,15 +63,15 @@ def find_portrait(engine: Engine, picture: Picture) -> Portrait:
 def check(picture: Picture, face: Face) -> Portrait:
     """Raises `Refused`, with the reason, unless the face is good enough to enrol."""
     quality = judge(picture, face)
-    if quality.size_px < SMALLEST_FACE_PX:
+    if quality.size_px < MIN_FACE_PX:
         raise FaceTooSmall(
-            f"the face is too small ({quality.size_px:.0f} px, and {SMALLEST_FACE_PX} are needed); "
+            f"the face is too small ({quality.size_px:.0f} px, and {MIN_FACE_PX} are needed); "
             "use a closer or larger photo"
         )
-    if quality.sharpness < LEAST_SHARPNESS:
+    if quality.sharpness < MIN_SHARPNESS:
         fault = "too dark" if quality.brightness < 30 else "blurred"
         raise Refused(f"the face is {fault}; use a sharp, well-lit photo")
-    if quality.weight < LEAST_WEIGHT:
+    if quality.weight < MIN_WEIGHT:
         raise Refused("the face is turned away or partly hidden; use a photo from the front")
     return Portrait(picture, face, quality)
 

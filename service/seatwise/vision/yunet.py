@@ -11,7 +11,7 @@ from seatwise.vision import models
 from seatwise.vision.faces import Face
 
 STRIDES = (8, 16, 32)
-SMALLEST_PX = 20
+MIN_PX = 20
 """A scan shrinks the picture until the smallest face wanted has this size."""
 PATCH_PX = 128
 PATCH_FACES = 1.9
@@ -25,7 +25,7 @@ class YuNet:
         self._session = models.open_session(models.YUNET)
 
     def scan(self, picture: Picture, smallest_px: float, area: Box | None = None) -> list[Face]:
-        return self.detect(picture.view(area, min(SMALLEST_PX / smallest_px, 2.0)), 0.6)
+        return self.detect(picture.view(area, min(MIN_PX / smallest_px, 2.0)), 0.6)
 
     def near(self, picture: Picture, box: Box) -> Face | None:
         patch = box.square(PATCH_FACES)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import reduce
 from operator import or_
 
-from seatwise.capture.frames import Cue
+from seatwise.capture.frames import PacketCue
 from seatwise.capture.kinds import make_camera
 from seatwise.config.seats import CameraConfig
 from seatwise.domain.looks import Attention, Observation
@@ -114,9 +114,9 @@ class CameraMonitor:
             return every_s / 4, 1.1 * every_s  # so that a keyframe just due comes first
         return max(latest_s - gop_s, every_s / 4), latest_s
 
-    def _cue(self, cue: Cue) -> None:
+    def _cue(self, cue: PacketCue) -> None:
         now = time.monotonic()
-        if cue is Cue.CHANGE:
+        if cue is PacketCue.CHANGE:
             self._change_at = min(self._change_at, now)
         else:
             if now < self._looked_at + self._gaps()[0]:

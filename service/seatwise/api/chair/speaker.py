@@ -6,10 +6,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, HTTPException, Request
 
 from seatwise.api.access import Operator, Reader, ThisNode
-from seatwise.api.schemas import Microphones, MicrophoneState
+from seatwise.api.schemas import MicrophonesBody, MicrophoneState
 from seatwise.api.seats import BAD_BODY, problems
 from seatwise.domain.errors import SeatwiseError
-from seatwise.live.floor import Floor
+from seatwise.live.floor import Speakers
 from seatwise.live.node import Node
 from seatwise.live.wire import FloorSnapshot
 
@@ -20,12 +20,12 @@ UNSETTABLE = BAD_BODY | problems(
 )
 
 
-async def _floor(request: Request) -> Floor:
-    floor: Floor = request.app.state.floor
+async def _floor(request: Request) -> Speakers:
+    floor: Speakers = request.app.state.floor
     return floor
 
 
-ThisFloor = Annotated[Floor, Depends(_floor)]
+ThisFloor = Annotated[Speakers, Depends(_floor)]
 
 
 @router.get("/speaker", response_model=FloorSnapshot)
@@ -36,7 +36,7 @@ async def speaker(node: ThisNode, floor: ThisFloor, _: Reader) -> dict[str, Any]
 
 @router.put("/microphones", response_model=FloorSnapshot, responses=UNSETTABLE)
 async def set_microphones(
-    body: Microphones, node: ThisNode, floor: ThisFloor, _: Operator
+    body: MicrophonesBody, node: ThisNode, floor: ThisFloor, _: Operator
 ) -> dict[str, Any]:
     """Set all open microphones and the whole request-to-speak queue, by seat id."""
     _check(node, [*body.speakers, *body.requests])
@@ -66,5 +66,5 @@ def _check(node: Node, seats: Iterable[int]) -> None:
             raise HTTPException(404, f"There is no seat {seat}. Use the ids of /api/v1/seats.")
 
 
-def _snapshot(node: Node, floor: Floor) -> dict[str, Any]:
+def _snapshot(node: Node, floor: Speakers) -> dict[str, Any]:
     return {"epoch": node.venue.journal.epoch, "seq": node.venue.journal.seq} | floor.state

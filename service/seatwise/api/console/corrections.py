@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from seatwise.api.access import Operator, ThisNode, note
 from seatwise.api.console.lookup import Id, KnownSeat, seatable
 from seatwise.api.schemas import SeatJson
-from seatwise.config.seats import MOST_SEATS
+from seatwise.config.seats import MAX_SEATS
 from seatwise.domain.seats import Moment
 from seatwise.live import corrections
 from seatwise.live.node import Node
@@ -22,7 +22,7 @@ class Who(BaseModel):
 
 
 class Sitters(BaseModel):
-    people: dict[int, Id] = Field(max_length=MOST_SEATS, description="By seat.")
+    people: dict[int, Id] = Field(max_length=MAX_SEATS, description="By seat.")
 
 
 class Confirmed(BaseModel):

@@ -117,7 +117,7 @@ async def upload_roster(
     """The body is a CSV or XLSX file. It takes the place of everything in the draft."""
     if opened.draft.of_one or opened.jobs:
         raise SeatwiseError("This draft is in other use. Start a new one for the roster.")
-    async with _received(request, tables.LARGEST_BYTES) as file:
+    async with _received(request, tables.MAX_TABLE_BYTES) as file:
         content = await asyncio.to_thread(file.read)
     listings = await drafting.examiners.run(read_roster, content, name, encoding)
     await asyncio.to_thread(opened.draft.set_entries, [Entry(listing) for listing in listings])
@@ -131,8 +131,8 @@ async def upload_photos(
     if not opened.draft.entries:
         raise SeatwiseError("This draft lists nobody. Send the roster first.")
     zipped = name.lower().endswith(".zip")
-    most_bytes = archives.MOST_ARCHIVE_BYTES if zipped else photos.MOST_BYTES
-    async with _received(request, most_bytes) as file:
+    max_bytes = archives.MAX_ARCHIVE_BYTES if zipped else photos.MAX_BYTES
+    async with _received(request, max_bytes) as file:
         try:
             if zipped:
                 await drafting.add_archive(opened, file)
@@ -228,9 +228,9 @@ async def undo_batch(batch: Id, node: ThisNode, operator: Operator) -> None:
 
 
 @asynccontextmanager
-async def _received(request: Request, most_bytes: int) -> AsyncIterator[IO[bytes]]:
+async def _received(request: Request, max_bytes: int) -> AsyncIterator[IO[bytes]]:
     """A large body goes to a file that has no name, so not even a crash leaves it behind."""
-    allow_body(request, most_bytes)
+    allow_body(request, max_bytes)
     folder = request.app.state.node.config.data_dir
     with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES, dir=folder) as file:
         try:

@@ -21,13 +21,13 @@ from seatwise.vision.print_model import HOW_TO_GET_IT, WITHOUT_IT
 
 router = APIRouter(tags=["console"])
 
-MOST_LISTED = 200
+MAX_LISTED = 200
 NO_PRINT_MODEL = f"The model MiniFASNetV2 is missing, so {WITHOUT_IT}. {HOW_TO_GET_IT}"
 
 
 class Lacking(BaseModel):
     total: int
-    people: list[PersonJson] = Field(description=f"The first {MOST_LISTED}.")
+    people: list[PersonJson] = Field(description=f"The first {MAX_LISTED}.")
 
 
 class FailingCamera(BaseModel):
@@ -85,7 +85,7 @@ async def read_readiness(node: ThisNode, request: Request, _: Operator) -> Readi
     ]
 
     def lacking(people: list[Person]) -> Lacking:
-        listed = [described(node, person) for person in people[:MOST_LISTED]]
+        listed = [described(node, person) for person in people[:MAX_LISTED]]
         return Lacking(total=len(people), people=listed)
 
     def read() -> Readiness:

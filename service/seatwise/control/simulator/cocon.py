@@ -17,9 +17,9 @@ from seatwise.control.cocon_server import (
     seat_list,
 )
 from seatwise.control.simulator.hall import Change, Hall
-from seatwise.control.system import Login
+from seatwise.control.system import LoginMode
 
-LOGIN_METHODS = {"0": Login.BADGE, "1": Login.NO_BADGE, "2": Login.FREE}
+LOGIN_METHODS = {"0": LoginMode.BADGE, "1": LoginMode.NO_BADGE, "2": LoginMode.FREE}
 VOTE_STATES = {"start": True, "restart": True, "pause": True, "stop": False, "clear": False}
 SECRETS = {"Street": "Placeholder Street", "KeypadLoginCode": "placeholder-code"}
 """Real replies carry such things, and a client must leave them where they are."""
@@ -135,7 +135,7 @@ class SimulatedCocon:
     def _logins(self) -> dict[int, int]:
         """Where no badge is asked for, being seated logs a delegate in."""
         hall = self._hall
-        unasked = hall.meeting is not None and hall.meeting.login is Login.NO_BADGE
+        unasked = hall.meeting is not None and hall.meeting.login is LoginMode.NO_BADGE
         return (hall.applied if unasked else {}) | hall.badges
 
     def _microphones(self) -> dict[str, list[int]]:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, PrivateAttr
 
-from seatwise.control.system import Delegate, Login
+from seatwise.control.system import Delegate, LoginMode
 
 Change = Literal["microphones", "badge", "delegates", "seating", "meeting", "vote", "applied"]
 
@@ -15,7 +15,7 @@ class HallMeeting(BaseModel):
     id: int
     title: str
     started_at: str
-    login: Login
+    login: LoginMode
     running: bool = True
 
 
@@ -55,7 +55,7 @@ class Hall(BaseModel):
         self._tell("delegates", id_)
         return id_
 
-    def start_meeting(self, title: str, login: Login = Login.NO_BADGE) -> None:
+    def start_meeting(self, title: str, login: LoginMode = LoginMode.NO_BADGE) -> None:
         if self.meeting:
             raise ValueError("a meeting is running")
         id_, now = len(self.meetings) + 1, datetime.now(UTC).isoformat()
@@ -99,7 +99,7 @@ class Hall(BaseModel):
 
     def unseat(self, seat: int, delegate: int) -> None:
         self.writes.append(("unseat", seat, delegate))
-        if self._running().login is Login.FREE:
+        if self._running().login is LoginMode.FREE:
             raise ValueError("not with free seating")
         del self.seating[seat]
         self._tell("seating")

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from seatwise.config.control import FeedConfig
 from seatwise.config.section import Address
-from seatwise.control.gate import Gate
+from seatwise.control.gate import FeedAccess
 from seatwise.control.sessions import Sessions
 from seatwise.control.simulator.cocon import SimulatedCocon
 from seatwise.control.simulator.hall import Hall
@@ -39,7 +39,7 @@ async def simulating(
     except SeatwiseError:
         raise SeatwiseError(f"Cannot listen on port {port}. Choose another with --port.") from None
     with listener:
-        async with serving(through(Gate(either, FeedConfig())), listener):
+        async with serving(through(FeedAccess(either, FeedConfig())), listener):
             try:
                 yield
             finally:

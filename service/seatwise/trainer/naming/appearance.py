@@ -10,9 +10,9 @@ from seatwise.trainer.naming.grouping import group
 from seatwise.trainer.naming.learner import UNLABELLED, LinkedLogisticRegression
 from seatwise.trainer.naming.losses import Floats, Indices
 
-MOST_SEEDS = 3000
+MAX_SEEDS = 3000
 """The first grouping is quadratic, so it takes the best tracks; EM then places the others."""
-LEAST_QUALITY = 0.15
+MIN_QUALITY = 0.15
 """Backs of heads and blurs look like each other, so they never define a person."""
 TOGETHER = 12.0
 """Log-odds against one person being on screen twice, as in a call's thumbnail."""
@@ -31,12 +31,12 @@ class PldaAppearance:
         means = footage.by_track(footage.vectors)
         self._means = (means / np.linalg.norm(means, axis=1, keepdims=True)).astype(np.float32)
         self._points = prior.project(self._means)
-        self._good = footage.quality >= LEAST_QUALITY
+        self._good = footage.quality >= MIN_QUALITY
 
     def first_guess(self) -> Indices:
         """Groups of the good tracks."""
         footage = self._footage
-        best = np.lexsort((np.bincount(footage.owners), footage.quality.round(1)))[-MOST_SEEDS:]
+        best = np.lexsort((np.bincount(footage.owners), footage.quality.round(1)))[-MAX_SEEDS:]
         seeds = np.sort(best[self._good[best]])
         people = np.full(footage.tracks, UNLABELLED)
         people[seeds] = np.arange(len(seeds))
@@ -55,7 +55,7 @@ class PldaAppearance:
     def log_ratios(self, people: Indices) -> Floats:
         ratios: Floats = self._gaussians(people).log_ratios(self._points).astype(np.float64)
         # A poor picture is weak evidence, for and against.
-        ratios *= (self._footage.quality / (2 * LEAST_QUALITY)).clip(0.2, 1)[:, None]
+        ratios *= (self._footage.quality / (2 * MIN_QUALITY)).clip(0.2, 1)[:, None]
         return ratios
 
     def shares(self, people: Indices) -> Floats:

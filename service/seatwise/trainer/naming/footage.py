@@ -9,14 +9,14 @@ from scipy.sparse import csr_array
 
 from seatwise.domain.people import Vectors
 from seatwise.trainer.naming.losses import Floats, Indices
-from seatwise.trainer.naming.speakers import Floor, Mouths, Speech
+from seatwise.trainer.naming.speakers import Mouths, SpeakingTimes, Speech
 from seatwise.trainer.tracking.detection import intersection
 from seatwise.trainer.tracking.tracker import CLEAR_WEIGHT
-from seatwise.trainer.tracking.tracks import Track
+from seatwise.trainer.tracking.tracks import VideoTrack
 
-MOST_SAMPLES = 100
+MAX_SAMPLES = 100
 """Of one track. A face that is in the picture for an hour would otherwise drown the rest."""
-LEAST_WEIGHT = 0.02
+MIN_WEIGHT = 0.02
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -42,19 +42,19 @@ class Footage:
     """(pairs, 2): tracks that are on screen together, and so show two people."""
 
     @classmethod
-    def gather(cls, videos: Sequence[tuple[Sequence[Track], Floor]]) -> "Footage":
+    def gather(cls, videos: Sequence[tuple[Sequence[VideoTrack], SpeakingTimes]]) -> "Footage":
         """Each video's tracks are in the order of their start; there is at least one in all."""
-        tracks: list[Track] = []
+        tracks: list[VideoTrack] = []
         speech, overlaps = [], []
         for own, floor in videos:
             overlaps.append(overlapping(own) + len(tracks))
             speech += [mouths_of(own).speech(floor)]
             tracks += own
-        kept = [(t, slice(None, None, -(-len(t.vectors) // MOST_SAMPLES))) for t in tracks]
+        kept = [(t, slice(None, None, -(-len(t.vectors) // MAX_SAMPLES))) for t in tracks]
         weights = [track.weights[some] for track, some in kept]
         return cls(
             np.vstack([track.vectors[some] for track, some in kept]),
-            np.concatenate(weights).astype(np.float64) + LEAST_WEIGHT,
+            np.concatenate(weights).astype(np.float64) + MIN_WEIGHT,
             np.repeat(np.arange(len(tracks)), [len(own) for own in weights]),
             Speech.stack(speech),
             np.vstack(overlaps),
@@ -83,7 +83,7 @@ class Footage:
         return means
 
 
-def mouths_of(tracks: Sequence[Track], most_frames: int | None = None) -> Mouths:
+def mouths_of(tracks: Sequence[VideoTrack], most_frames: int | None = None) -> Mouths:
     """The mouth of a face that is tiny or turned away counts for little."""
     weighed = [
         (track.motion_times_s, track.motion, min(float(track.weights.mean()) / CLEAR_WEIGHT, 1.0))
@@ -92,7 +92,7 @@ def mouths_of(tracks: Sequence[Track], most_frames: int | None = None) -> Mouths
     return Mouths(weighed, most_frames=most_frames)
 
 
-def overlapping(tracks: Sequence[Track]) -> Indices:
+def overlapping(tracks: Sequence[VideoTrack]) -> Indices:
     starts_s = np.array([track.times_s[0] for track in tracks])
     # Tracks that only touch, or lie on each other, may be one face that was lost and found again.
     pairs = [

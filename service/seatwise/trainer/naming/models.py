@@ -9,10 +9,10 @@ from seatwise.trainer.naming.appearance import LearntAppearance, PldaAppearance
 from seatwise.trainer.naming.footage import Beliefs, Footage, mouths_of
 from seatwise.trainer.naming.frame_model import fit_frames
 from seatwise.trainer.naming.learner import LinkedLogisticRegression
-from seatwise.trainer.naming.speakers import Floor
+from seatwise.trainer.naming.speakers import SpeakingTimes
 from seatwise.trainer.naming.timing import Timing, find_timing
 from seatwise.trainer.naming.track_model import fit_tracks
-from seatwise.trainer.tracking.tracks import Track
+from seatwise.trainer.tracking.tracks import VideoTrack
 from seatwise.vision.sface import SFace
 
 ModelName = Literal["tracks", "frames"]
@@ -34,11 +34,13 @@ def name_tracks(footage: Footage, engine: EngineName, model: ModelName | None = 
     return fit_tracks(footage, _plda(footage) if engine == "neural" else LearntAppearance(footage))
 
 
-def check_timing(tracks: Sequence[Track], floor: Floor, engine: EngineName) -> Timing | None:
+def check_timing(
+    tracks: Sequence[VideoTrack], floor: SpeakingTimes, engine: EngineName
+) -> Timing | None:
     """As `find_timing`. DCT values cannot group faces well enough, so there cues are trusted."""
     if engine == "classic" or not tracks:
         return Timing()
-    people = _plda(Footage.gather([(tracks, Floor([], [""]))])).first_guess()
+    people = _plda(Footage.gather([(tracks, SpeakingTimes([], [""]))])).first_guess()
     length_s = max(track.times_s[-1] for track in tracks)
     return find_timing(mouths_of(tracks, most_frames=20_000), people, floor, length_s)
 

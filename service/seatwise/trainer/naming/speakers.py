@@ -29,10 +29,10 @@ LISTENING = 0.15
 DRAWS = 3.0
 """How many tosses of that coin a window is worth."""
 PRESENCE = 0.7
-LEAST_EVIDENCE = 0.5
+MIN_EVIDENCE = 0.5
 
 
-class Floor:
+class SpeakingTimes:
     """Who has the floor at each moment of one video.
 
     Of overlapping cues the later one has it, so a microphone left on does not claim every speech.
@@ -142,7 +142,7 @@ class Speech:
         rivals = np.where(np.arange(evidence.shape[1]) == names[:, None], 0, evidence).max(axis=1)
         faces, others = np.vstack([overlaps, overlaps[:, ::-1]]).T
         np.maximum.at(rivals, faces, evidence[others, names[faces]])
-        return np.where(best - rivals >= LEAST_EVIDENCE, names, UNLABELLED)
+        return np.where(best - rivals >= MIN_EVIDENCE, names, UNLABELLED)
 
 
 class Mouths:
@@ -169,7 +169,7 @@ class Mouths:
         owners, self._times_s, self._moves, windows = frames[::skip].T
         self._owners, self._windows = owners.astype(np.intp), windows * skip
 
-    def speech(self, floor: Floor, rate: float = 1.0, shift_s: float = 0.0) -> Speech:
+    def speech(self, floor: SpeakingTimes, rate: float = 1.0, shift_s: float = 0.0) -> Speech:
         """With each cue taken to be at `rate` times its time, plus `shift_s`."""
         times_s = (self._times_s - shift_s) / rate
 

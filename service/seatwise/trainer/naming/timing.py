@@ -7,7 +7,7 @@ import numpy as np
 
 from seatwise.trainer.naming.losses import Indices
 from seatwise.trainer.naming.matching import best_total, name_gains
-from seatwise.trainer.naming.speakers import Floor, Mouths
+from seatwise.trainer.naming.speakers import Mouths, SpeakingTimes
 from seatwise.trainer.speech.cues import Cue
 
 SHIFTS_S = np.linspace(-60, 60, 241)
@@ -15,7 +15,7 @@ RATES = (1.0, 25 / 23.976, 23.976 / 25)
 """Subtitles made for a film's PAL release, or the other way round."""
 FAR_S = 8.0
 CLEARLY_BETTER = 1.5
-LEAST_TURNS = 20
+MIN_TURNS = 20
 """With fewer changes of speaker, or with long speeches, chance fits too well to judge by."""
 
 
@@ -32,14 +32,16 @@ class Timing:
         ]
 
 
-def find_timing(mouths: Mouths, people: Indices, floor: Floor, length_s: float) -> Timing | None:
+def find_timing(
+    mouths: Mouths, people: Indices, floor: SpeakingTimes, length_s: float
+) -> Timing | None:
     """The correction under which people and names match best; None if they match only by chance.
 
     `people` groups the tracks by their faces alone.
     """
     turns_s = floor.turns_s()
     turns_s = turns_s[(turns_s > 0) & (turns_s < length_s)]
-    if len(turns_s) < LEAST_TURNS or people.max() < 1:
+    if len(turns_s) < MIN_TURNS or people.max() < 1:
         return Timing()
 
     def fit(rate: float, shift_s: float) -> float:

@@ -17,8 +17,8 @@ from seatwise.trainer.naming.learner import UNLABELLED
 from seatwise.trainer.naming.losses import Floats, Indices
 from seatwise.trainer.naming.matching import match_names, name_gains
 
-MOST_ROUNDS = 8
-MOST_SPEECH = 2.5
+MAX_ROUNDS = 8
+MAX_SPEECH = 2.5
 """The most log-odds that its own speech adds to a track: a subtitle may simply be wrong."""
 FRAGMENT = 3.0
 """The mean log-likelihood ratio from which a nameless person is taken for a named one."""
@@ -39,8 +39,8 @@ class Appearance(Protocol):
 
 def fit_tracks(footage: Footage, appearance: Appearance) -> Beliefs:
     people = appearance.first_guess()
-    own_speech = footage.speech.evidence().clip(-MOST_SPEECH, MOST_SPEECH)
-    for _ in range(MOST_ROUNDS):
+    own_speech = footage.speech.evidence().clip(-MAX_SPEECH, MAX_SPEECH)
+    for _ in range(MAX_ROUNDS):
         members = people != UNLABELLED
         if not members.any():
             return Beliefs(people, np.zeros(len(people)))

@@ -15,7 +15,7 @@ from PIL import ImageDraw, ImageFont
 from seatwise.domain.picture import Box, Image, resize
 from seatwise.trainer.output.files import replacing
 from seatwise.trainer.result import Result, Video
-from seatwise.trainer.tracking.tracks import Track
+from seatwise.trainer.tracking.tracks import VideoTrack
 from seatwise.trainer.tracking.video import frames_of
 
 TICK = Fraction(1, 90_000)
@@ -23,7 +23,7 @@ GREEN, GREY = (60, 130, 20), (150, 150, 150)
 BLUR_LINGERS_S = 0.4
 """A face is on screen for a moment before it is first detected, and after it is lost."""
 
-Shown = tuple[Track, str | None]
+Shown = tuple[VideoTrack, str | None]
 
 
 def write_annotated(result: Result, video: Video, path: Path, blur: bool) -> Iterator[None]:

@@ -21,7 +21,7 @@ from seatwise.recognition.scores import Classifier
 from seatwise.storage.gallery import Gallery
 from seatwise.trainer.result import NamedTrack, Result
 from seatwise.trainer.speech.cues import Cue
-from seatwise.trainer.tracking.tracks import Track
+from seatwise.trainer.tracking.tracks import VideoTrack
 from seatwise.vision.engine import Engine
 from seatwise.vision.portrait import CROP_FACES, check
 
@@ -67,7 +67,9 @@ def propose(result: Result, engine: Engine) -> dict[str, list[Sample]]:
     return proposals
 
 
-def least_to_enrol(name: str, videos: Iterable[tuple[Sequence[Cue], Sequence[Track]]]) -> float:
+def least_to_enrol(
+    name: str, videos: Iterable[tuple[Sequence[Cue], Sequence[VideoTrack]]]
+) -> float:
     """The probability needed, given each video's cues and its tracks of that name.
 
     A speaker who is never shown can lend their name to whoever answers them. So more is asked of

@@ -18,7 +18,7 @@ from seatwise.trainer.result import NamedTrack, Result
 
 DOUBTFUL = 0.3
 """From this probability up to that for enrolling, a track is worth a person's look."""
-MOST_SHOWN = 48
+MAX_SHOWN = 48
 THUMBNAIL_PX = 112
 
 
@@ -47,14 +47,14 @@ def write_report(result: Result, proposals: Mapping[str, Sequence[Sample]], path
     environment.filters |= {"picture": _picture, "clock": lambda s: timedelta(seconds=round(s))}
     template = environment.from_string((files(__package__) / "report.html").read_text("utf-8"))
     page = template.render(
-        result=result, people=people, doubtful=doubtful, unnamed=unnamed, most=MOST_SHOWN
+        result=result, people=people, doubtful=doubtful, unnamed=unnamed, most=MAX_SHOWN
     )
     with replacing(path) as draft:
         draft.write_text(page, "utf-8", errors="replace")
 
 
 def _spread(tracks: Sequence[NamedTrack]) -> list[NamedTrack]:
-    places = np.linspace(0, len(tracks) - 1, min(len(tracks), MOST_SHOWN))
+    places = np.linspace(0, len(tracks) - 1, min(len(tracks), MAX_SHOWN))
     return [tracks[round(place)] for place in places]
 
 

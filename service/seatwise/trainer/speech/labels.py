@@ -24,19 +24,19 @@ NOBODY = re.compile(
     r"(?:(?:wo)?man|boy|girl|voice)(?: #?\d+)?|all|both|everyone|crowd|audience|narrator"
     r"|announcer|interpreter|(?:unknown|unidentified)(?: \w+)?|scene|.* (?:&|and) .*"
 )
-LONGEST_WORDS = 8
+MAX_WORDS = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class LabelledLine:
     text: str
     speaker: str | None = None
     starts_turn: bool = False
     """It has a label or a dash, so it does not go on from the line before."""
 
 
-def parse_lines(texts: Sequence[str], turns: int) -> list[Line]:
-    """One `Line` for each text, all from one file that has at most `turns` changes of speaker.
+def parse_lines(texts: Sequence[str], turns: int) -> list[LabelledLine]:
+    """One line for each text, all from one file that has at most `turns` changes of speaker.
 
     Capitals before a colon are a label. Other words may just open a sentence ("Listen: ..."), so
     they count only where the file makes a habit of it.
@@ -55,9 +55,9 @@ def parse_lines(texts: Sequence[str], turns: int) -> list[Line]:
         return mixed >= 0.8 * turns or (mixed >= 0.2 * turns and repeated)
 
     return [
-        Line(match["rest"], speaker(match["label"]), True)
+        LabelledLine(match["rest"], speaker(match["label"]), True)
         if match and is_label(match["label"])
-        else Line(text, None, text != original.strip())
+        else LabelledLine(text, None, text != original.strip())
         for original, text, match in zip(texts, bare, matches, strict=True)
     ]
 
@@ -82,7 +82,7 @@ def _match(text: str) -> re.Match[str] | None:
         text = match["rest"]
     match = COLON.fullmatch(text)
     has_letter = match and any(letter.isalpha() for letter in match["label"])
-    return match if match and has_letter and len(match["label"].split()) <= LONGEST_WORDS else None
+    return match if match and has_letter and len(match["label"].split()) <= MAX_WORDS else None
 
 
 def _looks_like_a_name(label: str) -> bool:

@@ -10,12 +10,12 @@ import pysubs2
 
 from seatwise.domain.errors import SeatwiseError
 from seatwise.trainer.speech.cues import Cue
-from seatwise.trainer.speech.labels import Line, parse_lines, speaker, spoken
+from seatwise.trainer.speech.labels import LabelledLine, parse_lines, speaker, spoken
 
 VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]+)>")
 MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|<[\d:.]+>|\{[^{}]*\}")
 NEXT_SPEAKER = re.compile(r"\\[Nn]|(?=<v[\s.])|(?<=[.!?])\s+(?=- ?[A-Z\[])")
-LONGEST_PAUSE_S = 1.5
+MAX_PAUSE_S = 1.5
 """A sentence goes on into the next cue only across a pause shorter than this."""
 
 
@@ -26,7 +26,7 @@ def parse_subtitles(text: str, source: str) -> list[Cue]:
     plain = [html.unescape(MARKUP.sub("", row)).replace(r"\h", " ") for own in rows for row in own]
     tagged = any(VOICE.search(event.text) or event.name.strip() for event in events)
     # Where the format itself names speakers, a colon in the text is only a colon.
-    lines = iter(map(Line, plain) if tagged else parse_lines(plain, len(events)))
+    lines = iter(map(LabelledLine, plain) if tagged else parse_lines(plain, len(events)))
 
     cues: list[Cue] = []
     for event, own in zip(events, rows, strict=True):
@@ -55,11 +55,13 @@ def _rows(event: pysubs2.SSAEvent) -> list[str]:
     return [row for row in NEXT_SPEAKER.split(text) if row.strip()]
 
 
-def _turns(event: pysubs2.SSAEvent, rows: Sequence[str], lines: Sequence[Line]) -> list[Line]:
-    turns = [Line("", speaker(event.name), bool(event.name.strip()))]
+def _turns(
+    event: pysubs2.SSAEvent, rows: Sequence[str], lines: Sequence[LabelledLine]
+) -> list[LabelledLine]:
+    turns = [LabelledLine("", speaker(event.name), bool(event.name.strip()))]
     for row, line in zip(rows, lines, strict=True):
         if voice := VOICE.search(row):
-            line = Line(line.text, speaker(html.unescape(voice[1])), True)
+            line = LabelledLine(line.text, speaker(html.unescape(voice[1])), True)
         if line.starts_turn:
             turns.append(line)
         else:
@@ -67,7 +69,7 @@ def _turns(event: pysubs2.SSAEvent, rows: Sequence[str], lines: Sequence[Line]) 
     return [replace(turn, text=words) for turn in turns if (words := spoken(turn.text))]
 
 
-def _share_time(event: pysubs2.SSAEvent, turns: Sequence[Line]) -> Iterator[Cue]:
+def _share_time(event: pysubs2.SSAEvent, turns: Sequence[LabelledLine]) -> Iterator[Cue]:
     letters, done = sum(len(turn.text) for turn in turns), 0
     for turn in turns:
         start_s, end_s = (
@@ -81,4 +83,4 @@ def _share_time(event: pysubs2.SSAEvent, turns: Sequence[Line]) -> Iterator[Cue]
 def _goes_on(before: Cue, cue: Cue) -> bool:
     unfinished = before.text.endswith(("...", "…")) or before.text[-1] not in '.!?"'
     midway = cue.text[0].islower() or cue.text.startswith(("...", "…"))
-    return unfinished and midway and cue.start_s - before.end_s < LONGEST_PAUSE_S
+    return unfinished and midway and cue.start_s - before.end_s < MAX_PAUSE_S

@@ -14,9 +14,9 @@ from seatwise.trainer.speech.labels import parse_lines, spoken
 WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]|\w+")
 """Scripts without spaces are compared sign by sign."""
 HEADING = re.compile(r"(?!(?:INT|EXT)\b)[^\W\d_][^:!?]{0,39}(?<![.,])")
-LEAST_SHARE = 0.4
+MIN_SHARE = 0.4
 """Of a cue's words, the share that must match one speaker's."""
-LEAST_MATCHED = 0.25
+MIN_MATCHED = 0.25
 """Of all words in the subtitles. Unrelated texts match far fewer in order."""
 
 
@@ -32,7 +32,7 @@ def name_from_transcript(cues: Sequence[Cue], transcript: str, source: str) -> l
     for in_shown, in_said, length in matcher.get_matching_blocks():
         for step in range(length):
             votes[shown[in_shown + step][0]][said[in_said + step][0]] += 1
-    if sum(vote.total() for vote in votes) < LEAST_MATCHED * min(len(shown), len(said)):
+    if sum(vote.total() for vote in votes) < MIN_MATCHED * min(len(shown), len(said)):
         raise SeatwiseError(
             f"{source} has few words in common with the subtitles; "
             "give the transcript of this recording, in the subtitles' language"
@@ -41,7 +41,7 @@ def name_from_transcript(cues: Sequence[Cue], transcript: str, source: str) -> l
     named = []
     for cue, vote in zip(cues, votes, strict=True):
         speaker, count = vote.most_common(1)[0] if vote else (None, 0)
-        clear = count >= LEAST_SHARE * len(_words(cue.text)) and count >= 0.7 * vote.total()
+        clear = count >= MIN_SHARE * len(_words(cue.text)) and count >= 0.7 * vote.total()
         named.append(replace(cue, speaker=speaker) if clear and not cue.speaker else cue)
     return named
 

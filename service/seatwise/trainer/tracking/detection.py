@@ -14,9 +14,9 @@ from seatwise.vision.haar import cascade
 
 ROTATIONS_DEG = (-6, -4, -2, 0, 2, 4, 6)
 SIMILAR = 0.65
-LEAST_COUNT = 3
+MIN_COUNT = 3
 INTERSECTING = 0.2
-"""With `SIMILAR` and `LEAST_COUNT`: the paper's D_inter, D_sim and D_count."""
+"""With `SIMILAR` and `MIN_COUNT`: the paper's D_inter, D_sim and D_count."""
 FACE_PX = 32
 """A candidate's size in the patch that is rotated."""
 
@@ -43,7 +43,7 @@ def classic_faces(picture: Picture) -> list[Face]:
     whole = picture.view(scale=20 / smallest_px)
     rough = [whole.box_in_picture(*box) for box in _cascades(_grey(whole.image), 1.2, 0, 0, 0)]
     found = [box for candidate, _ in aggregate(rough, 1) for box in _rotated(picture, candidate)]
-    return [Face(box, 1 - 0.4 * 0.85**count) for box, count in aggregate(found, LEAST_COUNT)]
+    return [Face(box, 1 - 0.4 * 0.85**count) for box, count in aggregate(found, MIN_COUNT)]
 
 
 def aggregate(boxes: Sequence[Box], least_count: int) -> list[tuple[Box, int]]:

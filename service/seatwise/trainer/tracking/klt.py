@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 
 from seatwise.domain.picture import Box, Image, Points
-from seatwise.trainer.tracking.segments import Frame, shrink_for
+from seatwise.trainer.tracking.segments import VideoFrame, shrink_for
 
 CORNERS = 50
-LEAST_CORNERS = 6
-LEAST_SHARE = 0.35
+MIN_CORNERS = 6
+MIN_SHARE = 0.35
 """The face is lost when less than this share of its corners is left."""
 STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03)
 
@@ -20,7 +20,7 @@ STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03)
 class Corners:
     """The strongest corners of a face in the frame where it was detected."""
 
-    def __init__(self, frame: Frame, box: Box) -> None:
+    def __init__(self, frame: VideoFrame, box: Box) -> None:
         self._box, self._shrink = box, shrink_for(box.size)
         self._grey = frame.grey(self._shrink)
         self._centre: Points = np.array(box.centre, np.float32) / np.float32(self._shrink)
@@ -35,11 +35,11 @@ class Corners:
             # A dark face has little contrast, and so has the error when it is swapped for another.
             self._most_error = 3 + 0.45 * float(face.std())
 
-    def follow(self, frames: Iterable[Frame]) -> Iterator[tuple[Box, float]]:
+    def follow(self, frames: Iterable[VideoFrame]) -> Iterator[tuple[Box, float]]:
         """The box, and the quality from 0 to 1, in each next frame until the face is lost."""
         points, before, centre, scale = self._points, self._grey, self._centre, 1.0
         offsets = centre - points
-        least = max(LEAST_CORNERS, LEAST_SHARE * len(points))
+        least = max(MIN_CORNERS, MIN_SHARE * len(points))
         for frame in frames if len(points) >= least else ():
             grey = frame.grey(self._shrink)
             points, good = self._step(before, grey, points, _around(centre, self._size * scale))

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from seatwise.trainer.tracking.segments import Frame, shrink_for
+from seatwise.trainer.tracking.segments import VideoFrame, shrink_for
 from seatwise.vision.faces import Face
 
 FACE_PX = 56
@@ -21,7 +21,7 @@ USUAL_PLACE = (0.5, 0.78)
 
 
 def mouth_patches(
-    frames: Sequence[Frame], boxes: NDArray[np.float64], faces: Mapping[int, Face]
+    frames: Sequence[VideoFrame], boxes: NDArray[np.float64], faces: Mapping[int, Face]
 ) -> NDArray[np.uint8]:
     """(frames, HEIGHT_PX, WIDTH_PX). `faces` are the detections, by index into `frames`."""
     anchors = sorted(faces)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from seatwise.domain.picture import Box
 from seatwise.trainer.tracking.detection import intersection
 from seatwise.trainer.tracking.klt import Corners
-from seatwise.trainer.tracking.segments import Frame
+from seatwise.trainer.tracking.segments import VideoFrame
 from seatwise.vision.faces import Face
 
 SIMILAR = 0.6
@@ -48,7 +48,7 @@ class FacePath:
         ]
 
 
-def trace(frames: Sequence[Frame], detections: Mapping[int, Sequence[Face]]) -> list[FacePath]:
+def trace(frames: Sequence[VideoFrame], detections: Mapping[int, Sequence[Face]]) -> list[FacePath]:
     paths = merge(
         [_follow(frames, at, face, detections) for at in detections for face in detections[at]]
     )
@@ -69,7 +69,7 @@ def _trim(path: FacePath, others: Sequence[FacePath]) -> None:
 
 
 def _follow(
-    frames: Sequence[Frame], anchor: int, face: Face, detections: Mapping[int, Sequence[Face]]
+    frames: Sequence[VideoFrame], anchor: int, face: Face, detections: Mapping[int, Sequence[Face]]
 ) -> FacePath:
     """Up to the face's next detection, which takes over: so the cost is linear in the shot."""
     boxes, qualities = np.zeros((len(frames), 4)), np.zeros(len(frames))

@@ -10,12 +10,12 @@ import numpy as np
 from seatwise.domain.picture import Image, Picture
 from seatwise.trainer.tracking.shots import THUMBNAIL, Cuts
 
-LEAST_STEP_S = 0.06
+MIN_STEP_S = 0.06
 """Frames closer than this to the last one analysed get their boxes by interpolation."""
-LONGEST_S = 6.0
-MOST_PIXELS = 60_000_000
+MAX_DURATION_S = 6.0
+MAX_PIXELS = 60_000_000
 """Of a segment's frames together. A pixel held takes about three bytes."""
-LEAST_ANCHORS = 6
+MIN_ANCHORS = 6
 ANCHOR_EVERY_S = 0.4
 """The paper's tenth frame, at 25 frames a second. A long shot is calm, and later gets half."""
 FACE_PX = 44
@@ -23,7 +23,7 @@ FACE_PX = 44
 
 
 @dataclass(slots=True, eq=False)
-class Frame:
+class VideoFrame:
     time_s: float
     picture: Picture
     _greys: dict[int, Image] = field(default_factory=dict)
@@ -42,7 +42,7 @@ def shrink_for(face_px: float) -> int:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Segment:
-    frames: list[Frame]
+    frames: list[VideoFrame]
     """Those to analyse, which include the first and the last."""
     times_s: list[float]
     """Of every frame."""
@@ -52,17 +52,17 @@ class Segment:
     def anchors(self) -> list[int]:
         """The frames in which to detect faces: evenly spread, with both ends."""
         every_s, least = (
-            (2 * ANCHOR_EVERY_S, 2) if self.continues else (ANCHOR_EVERY_S, LEAST_ANCHORS)
+            (2 * ANCHOR_EVERY_S, 2) if self.continues else (ANCHOR_EVERY_S, MIN_ANCHORS)
         )
         count = round((self.times_s[-1] - self.times_s[0]) / every_s) + 1
         places = np.linspace(0, len(self.frames) - 1, max(count, least))
         return sorted({round(place) for place in places})
 
 
-def split(frames: Iterable[Frame]) -> Iterator[Segment]:
+def split(frames: Iterable[VideoFrame]) -> Iterator[Segment]:
     cuts = Cuts()
     segment: Segment | None = None
-    last: Frame | None = None
+    last: VideoFrame | None = None
     for frame in frames:
         picture = frame.picture
         cut = cuts.starts_shot(picture.cut(0, 0, picture.width, picture.height, THUMBNAIL))
@@ -74,16 +74,18 @@ def split(frames: Iterable[Frame]) -> Iterator[Segment]:
         else:
             if last is segment.frames[-1] and _full(segment):
                 yield segment
-                segment = Segment([Frame(last.time_s, last.picture)], [last.time_s], continues=True)
+                segment = Segment(
+                    [VideoFrame(last.time_s, last.picture)], [last.time_s], continues=True
+                )
             segment.times_s.append(frame.time_s)
-            if frame.time_s - segment.frames[-1].time_s >= LEAST_STEP_S:
+            if frame.time_s - segment.frames[-1].time_s >= MIN_STEP_S:
                 segment.frames.append(frame)
         last = frame
     if segment and last:
         yield _ending_with(segment, last)
 
 
-def _ending_with(segment: Segment, last: Frame) -> Segment:
+def _ending_with(segment: Segment, last: VideoFrame) -> Segment:
     if segment.frames[-1] is not last:
         segment.frames.append(last)
     return segment
@@ -92,4 +94,4 @@ def _ending_with(segment: Segment, last: Frame) -> Segment:
 def _full(segment: Segment) -> bool:
     picture = segment.frames[0].picture
     pixels = len(segment.frames) * picture.width * picture.height
-    return pixels >= MOST_PIXELS or segment.times_s[-1] - segment.times_s[0] >= LONGEST_S
+    return pixels >= MAX_PIXELS or segment.times_s[-1] - segment.times_s[0] >= MAX_DURATION_S

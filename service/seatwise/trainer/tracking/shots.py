@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from seatwise.domain.picture import Image
 
 THUMBNAIL = (128, 72)
-LEAST_DISTANCE = 0.2
-LEAST_JUMP = 1.8
+MIN_DISTANCE = 0.2
+MIN_JUMP = 1.8
 """A cut is also this many times the recent distances, which noise and camera moves raise."""
 
 
@@ -31,7 +31,7 @@ class Cuts:
         usual = statistics.median(self._recent) if self._recent else 0.0
         if distance > 0.01:  # a repeated frame says nothing about what is usual
             self._recent.append(distance)
-        return distance > max(LEAST_DISTANCE, LEAST_JUMP * usual)
+        return distance > max(MIN_DISTANCE, MIN_JUMP * usual)
 
 
 def _histograms(thumbnail: Image) -> NDArray[np.float32]:

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from seatwise.trainer.tracking.tracker import Piece
-from seatwise.trainer.tracking.tracks import Track
+from seatwise.trainer.tracking.tracks import VideoTrack
 
 SCHEMA = """
 PRAGMA locking_mode = EXCLUSIVE;
@@ -22,7 +22,7 @@ CREATE TABLE IF NOT EXISTS progress AS SELECT 0 AS segments, 0.0 AS seconds, 0 A
 """
 
 
-class Store:
+class SegmentStore:
     """The pieces of one video, for one thread."""
 
     def __init__(self, path: Path) -> None:
@@ -49,7 +49,7 @@ class Store:
             self._connection.execute("UPDATE progress SET finished = 1")
         self.finished = True
 
-    def pieces(self) -> Iterator[list[Track]]:
+    def pieces(self) -> Iterator[list[VideoTrack]]:
         """Segment by segment."""
         rows = self._connection.execute("SELECT segment, track FROM pieces ORDER BY id")
         for _, own in groupby(rows, key=lambda row: row[0]):
@@ -63,13 +63,13 @@ class Store:
         self._connection.close()
 
 
-def _pack(track: Track) -> bytes:
+def _pack(track: VideoTrack) -> bytes:
     file = io.BytesIO()
-    for field in fields(Track):
+    for field in fields(VideoTrack):
         np.save(file, getattr(track, field.name))
     return file.getvalue()
 
 
-def _unpack(packed: bytes) -> Track:
+def _unpack(packed: bytes) -> VideoTrack:
     file = io.BytesIO(packed)
-    return Track(*(np.load(file) for _ in fields(Track)))
+    return VideoTrack(*(np.load(file) for _ in fields(VideoTrack)))

@@ -16,7 +16,7 @@ from seatwise.trainer.tracking.detection import classic_faces, neural_faces
 from seatwise.trainer.tracking.mouths import mouth_motion, mouth_patches
 from seatwise.trainer.tracking.paths import FacePath, trace
 from seatwise.trainer.tracking.segments import Segment
-from seatwise.trainer.tracking.tracks import Track, join
+from seatwise.trainer.tracking.tracks import VideoTrack, join
 from seatwise.vision.engine import Features, load_engine
 from seatwise.vision.faces import Face
 from seatwise.vision.portrait import crop
@@ -27,12 +27,12 @@ CLEAR_WEIGHT = 0.6
 OTHER_FACE = -4.0
 """The log-likelihood ratio under which two clear looks are of two people."""
 
-Piece = tuple[Track, list[bytes]]
+Piece = tuple[VideoTrack, list[bytes]]
 """With the best crops of its face, which have no ids until they are stored."""
 
 
 @dataclass(frozen=True, slots=True)
-class Tracker:
+class VideoTracker:
     """Any number of threads may share one."""
 
     detect: Callable[[Picture], list[Face]]
@@ -47,10 +47,10 @@ class Tracker:
         paths = trace(segment.frames, detections)
         return [piece for path in paths for piece in self._pieces(segment, path)]
 
-    def tracks(self, segments: Iterable[Sequence[Track]]) -> list[Track]:
+    def tracks(self, segments: Iterable[Sequence[VideoTrack]]) -> list[VideoTrack]:
         """Whole tracks from each segment's pieces, in the order of their start."""
 
-        def differ(before: Track, after: Track) -> bool:
+        def differ(before: VideoTrack, after: VideoTrack) -> bool:
             last, first = (own.vectors[own.weights > CLEAR_WEIGHT] for own in (before, after))
             return bool(len(last) and len(first)) and self._differ(last[-1], first[0])
 
@@ -84,7 +84,7 @@ class Tracker:
         times_s = np.array([at for at in segment.times_s if analysed_s[0] <= at <= analysed_s[-1]])
         detected = {int(np.searchsorted(shown, at)): face for at, face in faces.items()}
         best = _best_of_stretches(weights, 1 if segment.continues else 3)
-        track = Track(
+        track = VideoTrack(
             times_s,
             np.array([np.interp(times_s, analysed_s, side) for side in boxes.T], np.float32).T,
             analysed_s,
@@ -115,9 +115,11 @@ def _best_of_stretches(weights: Mapping[int, float], most: int) -> list[int]:
     return [max(stretch.tolist(), key=weights.__getitem__) for stretch in stretches]
 
 
-def load_tracker(name: EngineName) -> Tracker:
+def load_tracker(name: EngineName) -> VideoTracker:
     if name == "classic":
-        return Tracker(classic_faces, BlockDct(), samples=24)
+        return VideoTracker(classic_faces, BlockDct(), samples=24)
     engine = load_engine(name)
     detect = partial(neural_faces, engine.detector)
-    return Tracker(detect, engine.features, samples=5, likeness=load_likeness(engine.fingerprint))
+    return VideoTracker(
+        detect, engine.features, samples=5, likeness=load_likeness(engine.fingerprint)
+    )

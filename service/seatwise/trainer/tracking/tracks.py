@@ -12,7 +12,7 @@ from seatwise.trainer.tracking.paths import SIMILAR
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Track:
+class VideoTrack:
     """One face through a shot, or through a segment of it."""
 
     times_s: NDArray[np.float64]
@@ -50,11 +50,11 @@ class Track:
 
 
 def join(
-    segments: Iterable[Sequence[Track]], differ: Callable[[Track, Track], bool]
-) -> list[Track]:
+    segments: Iterable[Sequence[VideoTrack]], differ: Callable[[VideoTrack, VideoTrack], bool]
+) -> list[VideoTrack]:
     """Chain the pieces that meet in the frame which two segments share, unless they `differ`."""
-    chains: list[list[Track]] = []
-    ends: list[list[Track]] = []
+    chains: list[list[VideoTrack]] = []
+    ends: list[list[VideoTrack]] = []
     for pieces in segments:
         waiting, ends = ends, []
         for piece in pieces:
@@ -68,18 +68,18 @@ def join(
     return sorted(map(_joined, chains), key=lambda track: track.times_s[0])
 
 
-def _meeting(before: Track, after: Track) -> float:
+def _meeting(before: VideoTrack, after: VideoTrack) -> float:
     return before.box(-1).similarity(after.box(0)) if before.times_s[-1] == after.times_s[0] else 0
 
 
-def _joined(chain: Sequence[Track]) -> Track:
+def _joined(chain: Sequence[VideoTrack]) -> VideoTrack:
     by_frame = "times_s", "boxes", "motion_times_s", "motion"
-    return Track(
+    return VideoTrack(
         *(
             np.concatenate(
                 [getattr(chain[0], name)]
                 + [getattr(piece, name)[int(name in by_frame) :] for piece in chain[1:]]
             )
-            for name in (field.name for field in fields(Track))
+            for name in (field.name for field in fields(VideoTrack))
         )
     )

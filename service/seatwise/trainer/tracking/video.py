@@ -12,13 +12,13 @@ import av
 from seatwise.capture.clip import open_clip, read_clip
 from seatwise.domain.cores import usable_cores
 from seatwise.domain.errors import Refused
-from seatwise.trainer.tracking.segments import Frame, split
-from seatwise.trainer.tracking.store import Store
-from seatwise.trainer.tracking.tracker import Piece, Tracker
+from seatwise.trainer.tracking.segments import VideoFrame, split
+from seatwise.trainer.tracking.store import SegmentStore
+from seatwise.trainer.tracking.tracker import Piece, VideoTracker
 
 VERSION = 3
 """Raise it whenever tracking changes, so that no run resumes from older work."""
-MOST_WORKERS = 4
+MAX_WORKERS = 4
 """Each holds a segment, and one decoder cannot feed more."""
 
 
@@ -31,7 +31,7 @@ def declared_length_s(path: Path) -> float | None:
         return container.duration / av.time_base if container.duration else None
 
 
-def store_name(path: Path, tracker: Tracker) -> str:
+def store_name(path: Path, tracker: VideoTracker) -> str:
     """Changes with the file's content or the method; not with a move."""
     status = path.stat()
     with path.open("rb") as file:
@@ -40,13 +40,13 @@ def store_name(path: Path, tracker: Tracker) -> str:
     return f"{tracker.features.fingerprint}-{digest.hexdigest()[:16]}.sqlite"
 
 
-def frames_of(path: Path) -> Iterator[Frame]:
+def frames_of(path: Path) -> Iterator[VideoFrame]:
     """Up to the end, or to where the file is damaged. Raises `Refused` if that is its start."""
     last_s = None
     try:
         for time_s, picture in read_clip(path):
             if last_s is None or time_s > last_s:
-                yield Frame(last_s := time_s, picture)
+                yield VideoFrame(last_s := time_s, picture)
     except Refused:
         if last_s is None:
             raise
@@ -54,7 +54,7 @@ def frames_of(path: Path) -> Iterator[Frame]:
         raise Refused("it has no pictures; save it again as MP4")
 
 
-def track_video(path: Path, tracker: Tracker, store: Store) -> Iterator[None]:
+def track_video(path: Path, tracker: VideoTracker, store: SegmentStore) -> Iterator[None]:
     """Fills the store, and yields once for each second of video that is in it."""
     told = 0
     for done_s in _fill(path, tracker, store) if not store.finished else ():
@@ -62,8 +62,8 @@ def track_video(path: Path, tracker: Tracker, store: Store) -> Iterator[None]:
         told = int(done_s)
 
 
-def _fill(path: Path, tracker: Tracker, store: Store) -> Iterator[float]:
-    workers = min(usable_cores(), MOST_WORKERS)
+def _fill(path: Path, tracker: VideoTracker, store: SegmentStore) -> Iterator[float]:
+    workers = min(usable_cores(), MAX_WORKERS)
     running: deque[tuple[Future[list[Piece]], float]] = deque()
 
     def collect(leave: int) -> Iterator[float]:
