@@ -10,10 +10,9 @@ import numpy as np
 from models.faces import DATA, ROOT, find_faces, read
 from models.split import fitting_people
 from seatwise.domain.picture import Image, Points
-from seatwise.vision import landmarks
+from seatwise.vision import classic_features as landmarks
 from seatwise.vision.alignment import TEMPLATE, similarity
-from seatwise.vision.handmade import histograms
-from seatwise.vision.landmarks import PATCH_FACES, PATCH_PX, START
+from seatwise.vision.classic_features import PATCH_FACES, PATCH_PX, START, histograms
 
 WEIGHTS = ROOT / "service/seatwise/vision/weights"
 STEPS = 3

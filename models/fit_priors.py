@@ -11,8 +11,7 @@ from models.faces import DATA, ROOT, engine_for, usable_vectors
 from models.fit_features import principal_axes
 from models.split import fitting_people
 from seatwise.domain.people import Vectors
-from seatwise.recognition.gaussians import Gaussians
-from seatwise.recognition.prior import Prior
+from seatwise.recognition.plda import Gaussians, Prior
 
 PRIORS = ROOT / "service/seatwise/recognition/priors"
 SHRINKAGE = {"sface": 0.7, "hog": 0.05, "pixels": 0.05}

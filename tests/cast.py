@@ -2,10 +2,9 @@
 
 import shutil
 
-from seatwise.demo.photos import subjects
-from seatwise.demo.stage import Actor, Stage
-from seatwise.demo.units import Unit
 from seatwise.domain.picture import to_jpeg
+from seatwise.tools.demo.meeting import Unit
+from seatwise.tools.demo.stage import Actor, Stage, subjects
 
 PHOTOS = subjects()
 NAMES = list(PHOTOS)

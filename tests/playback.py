@@ -9,7 +9,6 @@ from functools import cache
 from seatwise.config.file import Config
 from seatwise.domain.errors import Refused
 from seatwise.domain.picture import ArrayPicture
-from seatwise.evaluation.trials import classifier_of
 from seatwise.live.replay import RoomReplay
 from seatwise.live.saved_seating import (
     REJECTIONS,
@@ -20,6 +19,7 @@ from seatwise.live.saved_seating import (
     seat_key,
 )
 from seatwise.room.saved import SavedSeat
+from seatwise.tools.evaluation.trials import classifier_of
 from seatwise.vision.observer import LookTools
 from seatwise.vision.portrait import find_portrait
 from tests.cutouts import cut_out

@@ -3,8 +3,8 @@
 import numpy as np
 
 from seatwise.config.recognition import RecognitionConfig
-from seatwise.evaluation.trials import classifier_of
-from seatwise.recognition.prior import load_prior
+from seatwise.recognition.plda import load_prior
+from seatwise.tools.evaluation.trials import classifier_of
 
 FINGERPRINT = "sface-1"
 

@@ -12,9 +12,7 @@ import uvloop
 from starlette.responses import Response
 
 from seatwise.config.file import Config
-from seatwise.control.simulator.serve import hall_in_session, simulating
 from seatwise.daemon.serve import started
-from seatwise.demo.photos import subjects
 from seatwise.domain.looks import CameraHealth, SeatLook
 from seatwise.domain.people import Person
 from seatwise.domain.seats import Moment
@@ -23,6 +21,8 @@ from seatwise.recognition.classifiers import load_likeness
 from seatwise.storage.database import Database
 from seatwise.storage.gallery import Gallery
 from seatwise.storage.tokens import load_tokens
+from seatwise.tools.demo.stage import subjects
+from seatwise.tools.simulator.serve import hall_in_session, simulating
 from seatwise.vision.engine import load_engine
 from tests.harness import free_port, until
 from tests.looks import hidden, known_face, observation

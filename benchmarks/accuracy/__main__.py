@@ -21,10 +21,10 @@ from models.faces import DATA, describe, engine_for, usable_vectors
 from models.split import everyone, unseen_people
 from seatwise.config.file import Config
 from seatwise.config.template import template
-from seatwise.evaluation import figures
-from seatwise.evaluation.page import percent
 from seatwise.recognition.classifiers import fit_classifier
-from seatwise.recognition.prior import load_prior
+from seatwise.recognition.plda import load_prior
+from seatwise.tools.evaluation import figures
+from seatwise.tools.evaluation.report import percent
 from seatwise.vision.observer import LookTools
 from seatwise.vision.print_model import PrintModel
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from benchmarks.accuracy.photos import MOST_TRIED, split
 from models.split import People
-from seatwise.evaluation.trials import Trial
 from seatwise.recognition.scores import Scores
+from seatwise.tools.evaluation.trials import Trial
 from tests.harness import Site, name_in
 
 

@@ -10,10 +10,10 @@ from models.faces import engine_for
 from seatwise.config.file import Config
 from seatwise.domain.people import Person, Sample
 from seatwise.enrolment.learning import Candidate, learn
-from seatwise.evaluation.trials import Trial, try_looks
 from seatwise.recognition.classifiers import fit_classifier
 from seatwise.storage.database import Database
 from seatwise.storage.gallery import Gallery
+from seatwise.tools.evaluation.trials import Trial, try_looks
 
 MEETINGS = 10
 

@@ -7,7 +7,7 @@ import numpy as np
 from models.faces import engine_for
 from seatwise.config.recognition import RecognitionConfig
 from seatwise.domain.people import Vector
-from seatwise.evaluation.trials import Trial, classifier_of, try_looks
+from seatwise.tools.evaluation.trials import Trial, classifier_of, try_looks
 
 Described = Mapping[str, Sequence[Vector | None]]
 

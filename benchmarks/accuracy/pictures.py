@@ -10,8 +10,8 @@ import numpy as np
 from seatwise.capture.clip import read_clip
 from seatwise.domain.errors import Refused
 from seatwise.domain.picture import ArrayPicture
-from seatwise.evaluation.trials import classifier_of
 from seatwise.live.replay import replay
+from seatwise.tools.evaluation.trials import classifier_of
 from seatwise.vision.portrait import find_portrait
 
 

@@ -13,10 +13,10 @@ from seatwise.domain.looks import BodyMatch
 from seatwise.domain.people import Vector, Vectors
 from seatwise.domain.picture import ArrayPicture, Box, Image, Picture
 from seatwise.domain.seats import Moment
-from seatwise.evaluation.material import Clip, read_material
-from seatwise.evaluation.trials import NO_FACE, Played, classifier_of, play
 from seatwise.live.replay import SEAT, START, replay
 from seatwise.live.seating import Seating
+from seatwise.tools.evaluation.material import Clip, read_material
+from seatwise.tools.evaluation.trials import NO_FACE, Played, classifier_of, play
 from seatwise.vision.engine import Engine
 from seatwise.vision.faces import choose
 from seatwise.vision.observer import LookTools

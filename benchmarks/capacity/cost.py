@@ -11,8 +11,8 @@ import numpy as np
 
 from benchmarks.capacity import footage
 from benchmarks.capacity.rig import baseline_ms, cost_ms, enrolled, serving, streams, tally
-from seatwise.demo.units import Unit
-from seatwise.doctor.capacity import time_stages
+from seatwise.tools.demo.meeting import Unit
+from seatwise.tools.doctor.capacity import time_stages
 from seatwise.vision.engine import load_engine
 from seatwise.vision.models import SFACE, locate
 from tests.rtsp import RATE

@@ -15,7 +15,7 @@ from seatwise.config.file import load_config
 from seatwise.domain.people import Person, Sample
 from seatwise.storage.database import Database
 from seatwise.storage.gallery import Gallery
-from seatwise.vision.sface import SFace
+from seatwise.vision.neural import SFace
 
 
 def resize_gallery(site, count):

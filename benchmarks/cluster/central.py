@@ -18,14 +18,14 @@ import zmq.asyncio
 
 from benchmarks.capacity.rig import cpu_s
 from benchmarks.cluster.recording import Player, Script, takes
+from seatwise.cluster.worker import Worker
 from seatwise.config.file import Config, load_config
-from seatwise.daemon.worker import Worker
 from seatwise.domain.people import Person, Sample
-from seatwise.live.tasks import running
+from seatwise.host.concurrency import running
 from seatwise.storage.database import Database
 from seatwise.storage.gallery import Gallery
 from seatwise.vision.engine import load_engine
-from seatwise.vision.sface import SFace
+from seatwise.vision.neural import SFace
 from tests.broker import Cluster
 from tests.harness import name_in
 
@@ -71,8 +71,8 @@ def holding(seats=2000, seconds=30, verify_s=5):
         gc.disable()  # a pause of this process would be booked to the central node
         try:
             with (
-                patch("seatwise.daemon.allotment.LookScheduler", partial(Player, script)),
-                patch("seatwise.daemon.worker.load_engine", return_value=engine),
+                patch("seatwise.cluster.worker_cameras.LookScheduler", partial(Player, script)),
+                patch("seatwise.cluster.worker.load_engine", return_value=engine),
             ):
                 return uvloop.run(measure(cluster, script, seconds))
         finally:

@@ -7,10 +7,10 @@ from contextlib import asynccontextmanager
 from unittest.mock import patch
 
 from seatwise.cli import main
-from seatwise.demo.stage import Stage
 from seatwise.domain.looks import CameraHealth
 from seatwise.domain.picture import to_jpeg
-from seatwise.live.tasks import running
+from seatwise.host.concurrency import running
+from seatwise.tools.demo.stage import Stage
 from tests.cast import NAMES, actor
 from tests.looks import observation, seen_face
 

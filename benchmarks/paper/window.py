@@ -11,8 +11,7 @@ from models.split import People
 from seatwise.capture.clip import read_clip
 from seatwise.domain.picture import ArrayPicture
 from seatwise.recognition.discriminant import Recipe
-from seatwise.recognition.scores import Scores
-from seatwise.recognition.window import Window
+from seatwise.recognition.scores import Scores, Window
 from seatwise.vision.faces import choose
 
 TRAINING, TESTED = 20, 5

@@ -12,12 +12,12 @@ import zmq.asyncio
 import zmq.auth
 from starlette.responses import StreamingResponse
 
-from seatwise.api.publisher import publishing
 from seatwise.config.outputs import EventsConfig
 from seatwise.config.section import Address
+from seatwise.host import http_server as listening
 from seatwise.live import journal as journal_module
-from seatwise.live import listening
 from seatwise.live.journal import Journal
+from seatwise.outputs.zeromq import publishing
 from seatwise.storage.database import Database
 from seatwise.storage.events import EventLog
 from tests.harness import free_port

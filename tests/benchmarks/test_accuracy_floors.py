@@ -14,7 +14,7 @@ from models.faces import describe, engine_for
 from models.split import everyone, unseen_people
 from seatwise.config.file import Config
 from seatwise.config.recognition import RecognitionConfig
-from seatwise.evaluation import figures
+from seatwise.tools.evaluation import figures
 
 pytestmark = pytest.mark.usefixtures("models")
 

@@ -4,9 +4,9 @@ import random
 import av
 import pytest
 
-from seatwise.capture import backlog as module
-from seatwise.capture.backlog import GopBuffer
-from seatwise.capture.frames import PacketCue
+from seatwise.capture import gop_buffer as module
+from seatwise.capture.buffers import PacketCue
+from seatwise.capture.gop_buffer import GopBuffer
 from tests.cards import card, is_sound, number_on
 from tests.rtsp import RATE, encode
 

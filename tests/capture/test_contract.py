@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 from seatwise.capture.ffmpeg import DeviceCamera
-from seatwise.demo.units import Unit
 from seatwise.domain.picture import Region, to_jpeg
+from seatwise.tools.demo.meeting import Unit
 from tests.cards import CORNER, camera_on, card, is_sound, next_picture, next_problem, number_on
 from tests.harness import free_port, until
 from tests.rtsp import RATE, Publisher, encode

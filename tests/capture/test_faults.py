@@ -14,10 +14,10 @@ import zmq
 
 from seatwise.capture import camera as camera_module
 from seatwise.capture import ffmpeg
-from seatwise.capture.stills import JpegBuffer
+from seatwise.capture.buffers import JpegBuffer
 from seatwise.config.seats import CameraConfig, SeatConfig
-from seatwise.demo.units import Unit
 from seatwise.domain.picture import to_jpeg
+from seatwise.tools.demo.meeting import Unit
 from tests.cards import camera_on, card, is_sound, next_picture, next_problem, number_on
 from tests.harness import free_port, until
 from tests.rtsp import Publisher, encode, relay, rtsp_server

@@ -6,7 +6,7 @@ import stat
 
 import pytest
 
-from seatwise.demo.stage import Stage
+from seatwise.tools.demo.stage import Stage
 from tests.cast import NAMES, PHOTOS, actor, enrolment_folder
 from tests.harness import Site
 from tests.rtsp import RATE, encode

@@ -11,10 +11,10 @@ import nats
 import pytest
 
 from seatwise.config.file import load_config
-from seatwise.demo.stage import Stage
-from seatwise.doctor.findings import Installation
-from seatwise.doctor.workers import check_workers
 from seatwise.domain.picture import from_jpeg
+from seatwise.tools.demo.stage import Stage
+from seatwise.tools.doctor.results import Installation
+from seatwise.tools.doctor.workers import check_workers
 from tests.broker import Cluster
 from tests.cast import NAMES, SeatCamera, actor
 from tests.harness import Site, until

@@ -1,5 +1,5 @@
-from seatwise.cluster.roster import SHOWN_S, WorkerList
 from seatwise.cluster.wire import LEASE_S, Build, LeaseHeader, WorkerLease
+from seatwise.cluster.worker_list import SHOWN_S, WorkerList
 
 BUILD = Build.of("neural", "sface-1")
 

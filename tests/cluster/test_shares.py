@@ -3,7 +3,7 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seatwise.cluster.shares import share_out
+from seatwise.cluster.worker_list import share_out
 
 CAPACITIES = st.dictionaries(st.sampled_from("abcdef"), st.integers(0, 60), max_size=6)
 SEATS = st.integers(0, 200).map(lambda count: dict.fromkeys(range(count), 1))

@@ -8,7 +8,7 @@ import pytest
 from pydantic import ValidationError
 
 from seatwise.config.control import FeedConfig
-from seatwise.control import sessions
+from seatwise.control import cocon_server as sessions
 from seatwise.control.feed import delegate_ids
 from seatwise.domain.people import Person
 from tests.harness import free_port

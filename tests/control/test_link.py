@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 from seatwise.control import link, writer
-from seatwise.control.simulator.cocon import SECRETS
 from seatwise.control.system import LoginMode
 from seatwise.domain.evidence import Match
 from seatwise.domain.people import Person
+from seatwise.tools.simulator.cocon import SECRETS
 from tests.harness import name_in, until
 from tests.stand import NAMES, STRANGER, A, B, C, Simulator, Stand
 

@@ -1,6 +1,6 @@
 import pytest
 
-from seatwise.control.roll import DelegateLinks, to_import
+from seatwise.control.delegates import DelegateLinks, to_import
 from seatwise.control.system import Delegate
 from seatwise.domain.people import Person
 

@@ -4,8 +4,8 @@ import pytest
 
 from seatwise.cluster.grants import Grants
 from seatwise.cluster.wire import ObservationMessage, Orders
+from seatwise.cluster.worker_cameras import WorkerCameras
 from seatwise.config.seats import SeatConfig
-from seatwise.daemon.allotment import WorkerCameras
 from seatwise.domain.looks import Attention
 from seatwise.vision.observer import LookTools
 from tests.cast import NAMES, SeatCamera

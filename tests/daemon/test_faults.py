@@ -9,9 +9,9 @@ from pathlib import Path
 import PIL.Image
 import pytest
 
-from seatwise.demo.stage import Stage
-from seatwise.demo.units import Unit
 from seatwise.domain.picture import to_jpeg
+from seatwise.tools.demo.meeting import Unit
+from seatwise.tools.demo.stage import Stage
 from tests.cast import NAMES, SeatCamera, actor
 from tests.harness import Site, Subscriber, name_in, until
 

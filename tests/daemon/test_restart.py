@@ -8,9 +8,9 @@ from seatwise.config.file import Config
 from seatwise.daemon import probation
 from seatwise.domain.people import Person
 from seatwise.domain.seats import Moment
-from seatwise.live import clock
+from seatwise.host import clock
 from seatwise.live.journal import Journal
-from seatwise.live.venue import LiveRoom
+from seatwise.live.live_room import LiveRoom
 from seatwise.storage.database import Database
 from seatwise.storage.events import EventLog
 from seatwise.storage.face_memory import FaceMemory, RememberedFaces
@@ -80,7 +80,7 @@ async def restart(folder, monkeypatch, clock_moved_s, kept):
     alive_at = datetime.now(UTC) - timedelta(seconds=clock_moved_s)
     log.append(replace(log.last_run(), alive_at=alive_at), [], {})
     monkeypatch.setattr(clock.Uptime, "now", lambda: clock.Uptime("next boot", 20))
-    for module in ("seatwise.live.clock", "seatwise.live.journal"):
+    for module in ("seatwise.host.clock", "seatwise.live.journal"):
         monkeypatch.setattr(f"{module}.kept_by", lambda: kept)
     monkeypatch.setattr(probation, "PROBATION_S", 0.2)
     monkeypatch.setattr(probation, "POLL_S", 0.01)

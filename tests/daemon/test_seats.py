@@ -6,8 +6,8 @@ from contextlib import ExitStack, closing
 import cv2
 import pytest
 
-from seatwise.demo.units import Unit
 from seatwise.domain.picture import to_jpeg
+from seatwise.tools.demo.meeting import Unit
 from tests.harness import Site, Subscriber, name_in, until
 from tests.rtsp import RATE, Publisher, encode, relay, rtsp_server
 from tests.scenes import back_and_forth, emptied, fitted, frames_of

@@ -11,9 +11,9 @@ from statistics import median
 import psutil
 import pytest
 
-from seatwise.demo.stage import Stage
-from seatwise.demo.units import Unit
 from seatwise.domain.picture import to_jpeg
+from seatwise.tools.demo.meeting import Unit
+from seatwise.tools.demo.stage import Stage
 from tests.cast import NAMES, actor, enrolment_folder
 from tests.harness import Site, Subscriber, name_in
 from tests.rtsp import RATE, Publisher, encode, rtsp_server

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from seatwise.demo.stage import Stage
+from seatwise.tools.demo.stage import Stage
 from tests.cast import NAMES, actor, enrolment_folder
 from tests.rtsp import RATE, encode
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from seatwise.demo.stage import Stage
+from seatwise.tools.demo.stage import Stage
 from tests.cast import NAMES, actor, enrolment_folder
 from tests.harness import TOKEN, Site
 from tests.rtsp import RATE, Publisher, encode, rtsp_server

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from seatwise.config.file import load_config
-from seatwise.daemon.lock import only_daemon
-from seatwise.demo.stage import Stage
-from seatwise.demo.units import Unit
-from seatwise.doctor.checks import check_models, examine
-from seatwise.doctor.findings import Installation
-from seatwise.doctor.machine import check_disk, check_ports
 from seatwise.domain.picture import to_jpeg
+from seatwise.storage.lock import only_daemon
+from seatwise.tools.demo.meeting import Unit
+from seatwise.tools.demo.stage import Stage
+from seatwise.tools.doctor.checks import check_models, examine
+from seatwise.tools.doctor.machine import check_disk, check_ports
+from seatwise.tools.doctor.results import Installation
 from tests.cast import NAMES, actor
 from tests.harness import Site, free_port
 from tests.rtsp import RATE, Publisher, encode, rtsp_server

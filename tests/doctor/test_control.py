@@ -4,8 +4,8 @@ from pydantic import ValidationError
 from seatwise.config.control import ControlConfig
 from seatwise.config.file import Config
 from seatwise.control.system import LoginMode
-from seatwise.doctor.control import check_control
-from seatwise.doctor.findings import Installation
+from seatwise.tools.doctor.control import check_control
+from seatwise.tools.doctor.results import Installation
 from tests.stand import Simulator
 
 

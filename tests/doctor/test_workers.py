@@ -1,10 +1,10 @@
 import pytest
 
 from seatwise.config.file import Config
-from seatwise.doctor.findings import Installation
-from seatwise.doctor.workers import check_workers, judge
 from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.workers import BrokerRecord, ClusterRecord, WorkerRecord, WorkerState
+from seatwise.tools.doctor.results import Installation
+from seatwise.tools.doctor.workers import check_workers, judge
 from tests.broker import Broker
 
 BROKER = BrokerRecord("nats://hub:4222", True, None)

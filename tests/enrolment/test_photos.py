@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageFilter
 
-from seatwise.demo.stage import Stage
 from seatwise.domain.errors import Refused
 from seatwise.domain.picture import to_jpeg
 from seatwise.enrolment.photos import portrait_of, read_photo
+from seatwise.tools.demo.stage import Stage
 from tests.cards import card
 
 UNDO_ORIENTATION = {

@@ -2,15 +2,15 @@ import pytest
 
 from seatwise.config.file import Config
 from seatwise.config.seats import CameraConfig
-from seatwise.demo.stage import Stage
 from seatwise.domain.looks import CameraHealth, SeatLook, Seen
 from seatwise.domain.picture import ArrayPicture
 from seatwise.domain.seats import Moment
-from seatwise.enrolment.take import CAPTURE_TIMEOUT_S, LiveCapture
+from seatwise.enrolment.live_capture import CAPTURE_TIMEOUT_S, LiveCapture
 from seatwise.live.replay import SEAT, START
 from seatwise.live.seating import Seating, score_faces
 from seatwise.live.viewing import FACES
 from seatwise.recognition.classifiers import NobodyEnrolled, load_likeness
+from seatwise.tools.demo.stage import Stage
 from seatwise.vision.observer import CameraObserver, LookTools
 from tests.cast import NAMES, actor
 from tests.looks import observation, seen_face

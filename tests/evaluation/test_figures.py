@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import f1_score
 
-from seatwise.evaluation import figures
-from seatwise.evaluation.trials import NO_FACE, Played, Trial
 from seatwise.recognition.scores import Scores
+from seatwise.tools.evaluation import figures
+from seatwise.tools.evaluation.trials import NO_FACE, Played, Trial
 
 
 def trial(person, named, enrolled=True, probability=0.95):

@@ -5,7 +5,7 @@ import pytest
 
 from seatwise.config.file import Config
 from seatwise.domain.errors import SeatwiseError
-from seatwise.evaluation import report
+from seatwise.tools.evaluation import report
 from tests.cast import NAMES, PHOTOS, enrolment_folder
 from tests.harness import Site
 

@@ -17,21 +17,20 @@ import openpyxl
 import PIL.Image
 import pytest
 
-from seatwise.capture.stills import JpegBuffer
+from seatwise.capture.buffers import JpegBuffer
 from seatwise.cluster.wire import ObservationMessage
 from seatwise.config.control import ControlConfig
 from seatwise.config.file import load_config
 from seatwise.config.template import template
 from seatwise.control.drivers import DRIVERS
-from seatwise.control.line import ControlHttpClient
-from seatwise.control.simulator.serve import hall_in_session, simulating
+from seatwise.control.http_client import ControlHttpClient
 from seatwise.domain.errors import SeatwiseError
 from seatwise.enrolment import archives
 from seatwise.enrolment.photos import read_photo
 from seatwise.enrolment.roster import read_roster
+from seatwise.tools.simulator.serve import hall_in_session, simulating
 from seatwise.trainer.speech.microphones import parse_microphones
-from seatwise.trainer.speech.subtitles import parse_subtitles
-from seatwise.trainer.speech.transcript import name_from_transcript
+from seatwise.trainer.speech.subtitles import name_from_transcript, parse_subtitles
 from tests.harness import free_port
 from tests.looks import observation, seen_face
 

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from seatwise.live.clock import Break, Uptime, break_between
+from seatwise.host.clock import Break, Uptime, break_between
 
 THEN = datetime(2027, 1, 1, tzinfo=UTC)
 

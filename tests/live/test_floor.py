@@ -5,7 +5,7 @@ import pytest
 
 from seatwise.domain.evidence import Match
 from seatwise.domain.seats import Moment
-from seatwise.live import floor
+from seatwise.live import speakers as floor
 from tests.harness import name_in, until
 from tests.stand import STRANGER, A, B, Simulator, Stand, free_port, plain_client
 

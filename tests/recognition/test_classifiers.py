@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from scipy.stats import norm
 
 from seatwise.recognition.classifiers import load_likeness
-from seatwise.recognition.gaussians import Gaussians, summarise
-from seatwise.recognition.prior import Prior
+from seatwise.recognition.plda import Gaussians, Prior, summarise
 from tests.population import FINGERPRINT, Population, fitted
 
 every_kind = pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from seatwise.config.seating import WindowConfig
+from seatwise.config.recognition import WindowConfig
 from seatwise.domain.evidence import Match
 from seatwise.recognition.classifiers import load_likeness
 from seatwise.recognition.face_history import NamingRules

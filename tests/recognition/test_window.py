@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seatwise.recognition.scores import Scores
-from seatwise.recognition.window import Window
+from seatwise.recognition.scores import Scores, Window
 
 looks = st.tuples(st.sampled_from("abc"), st.floats(0, 1), st.floats(0.1, 1))
 

@@ -3,7 +3,7 @@
 import itertools
 from datetime import UTC, datetime, timedelta
 
-from seatwise.config.seating import AttentionConfig, RoomConfig
+from seatwise.config.recognition import AttentionConfig, RoomConfig
 from seatwise.domain.looks import CameraHealth
 from seatwise.domain.seats import Moment
 from seatwise.room.room import Room

@@ -7,13 +7,13 @@ import pytest
 from typer.testing import CliRunner
 
 from seatwise.cli.app import app
-from seatwise.daemon.lock import only_daemon
 from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.people import Person, Sample
 from seatwise.storage.database import Database
 from seatwise.storage.erasure import decline, forget
 from seatwise.storage.events import Event, EventLog
 from seatwise.storage.gallery import Gallery
+from seatwise.storage.lock import only_daemon
 
 NAMES = ["Placeholder Alpha", "Placeholder Beta", "Placeholder Gamma"]
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from seatwise.recognition.prior import load_prior
+from seatwise.recognition.plda import load_prior
 from seatwise.trainer.naming.footage import Footage
 from seatwise.trainer.naming.frame_model import sample_links
 from seatwise.trainer.naming.models import NAMED, check_timing, name_tracks

@@ -12,8 +12,7 @@ from seatwise.trainer.tracking.dct import BlockDct
 from seatwise.trainer.tracking.detection import aggregate, classic_faces
 from seatwise.trainer.tracking.klt import fit
 from seatwise.trainer.tracking.paths import trace
-from seatwise.trainer.tracking.segments import VideoFrame, split
-from seatwise.trainer.tracking.shots import Cuts
+from seatwise.trainer.tracking.segments import Cuts, VideoFrame, split
 from seatwise.trainer.tracking.tracker import load_tracker
 from seatwise.vision.faces import Face
 from tests.trainer.recordings import FPS, clip, listening

@@ -5,9 +5,9 @@ import pytest
 from benchmarks.accuracy.disturbances import dim
 from seatwise.domain.picture import ArrayPicture
 from seatwise.recognition.classifiers import load_likeness
-from seatwise.vision import landmarks
+from seatwise.vision import classic_features as landmarks
 from seatwise.vision.alignment import similarity
-from seatwise.vision.handmade import weights
+from seatwise.vision.classic_features import weights
 from seatwise.vision.portrait import describe_crop, find_portrait
 from tests.cast import NAMES, PHOTOS
 

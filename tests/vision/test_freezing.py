@@ -5,13 +5,13 @@ import itertools
 import cv2
 import pytest
 
+from seatwise.capture.buffers import JpegBuffer
 from seatwise.capture.clip import read_clip
 from seatwise.capture.pictures import JpegPicture
-from seatwise.capture.stills import JpegBuffer
 from seatwise.config.file import Config
 from seatwise.domain.picture import ArrayPicture, to_jpeg
-from seatwise.evaluation.trials import classifier_of
 from seatwise.live.replay import replay
+from seatwise.tools.evaluation.trials import classifier_of
 from seatwise.vision.appearance import Scene
 from seatwise.vision.freezing import CODING_LEVELS
 from seatwise.vision.observer import LookTools

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 import pytest
 
-from seatwise.demo.units import Unit
 from seatwise.domain.picture import ArrayPicture, Box, to_jpeg
 from seatwise.enrolment.photos import portrait_of
+from seatwise.tools.demo.meeting import Unit
 from seatwise.vision import models as model_files
 from seatwise.vision.faces import Face, choose
 from seatwise.vision.models import SFACE, YUNET, ModelsMissing

@@ -10,11 +10,11 @@ import pytest
 from seatwise.capture.pictures import RotatedPicture
 from seatwise.config.file import Config
 from seatwise.config.seats import CameraConfig
-from seatwise.demo.stage import Stage
 from seatwise.domain.looks import Attention, CameraHealth
 from seatwise.domain.picture import ArrayPicture
 from seatwise.live.replay import SEAT, replay
 from seatwise.recognition.classifiers import fit_classifier
+from seatwise.tools.demo.stage import Stage
 from seatwise.vision.observer import CameraObserver, LookTools
 from seatwise.vision.portrait import find_portrait
 from tests.cast import NAMES, actor

@@ -7,9 +7,9 @@ from contextlib import ExitStack, closing
 import pytest
 
 from seatwise.config.seats import SeatConfig
-from seatwise.demo.units import Unit
 from seatwise.domain.looks import Attention, CameraHealth
 from seatwise.domain.picture import to_jpeg
+from seatwise.tools.demo.meeting import Unit
 from seatwise.vision.engine import Engine
 from seatwise.vision.observer import LookTools
 from seatwise.watch import scheduler as module

@@ -7,9 +7,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
 
-from seatwise.capture.frames import Frame, FrameBuffer, PacketCue
+from seatwise.capture.buffers import Frame, FrameBuffer, JpegBuffer, PacketCue
 from seatwise.capture.pictures import RotatedPicture
-from seatwise.capture.stills import JpegBuffer
 from seatwise.config.seats import CameraConfig
 
 SILENCE_S = 5

@@ -9,10 +9,10 @@ import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from seatwise.capture.backlog import GopBuffer
+from seatwise.capture.buffers import JpegBuffer
 from seatwise.capture.camera import SILENCE_S, Camera, CameraFault
 from seatwise.capture.clip import open_clip, rotation_of
-from seatwise.capture.stills import JpegBuffer
+from seatwise.capture.gop_buffer import GopBuffer
 from seatwise.domain.errors import Refused
 
 NAP_S = 0.22

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from seatwise.capture.buffers import PacketCue
 from seatwise.capture.camera import Camera
 from seatwise.capture.ffmpeg import DeviceCamera, FileCamera, RtspCamera
-from seatwise.capture.frames import PacketCue
 from seatwise.capture.zeromq import ZeromqCamera
 from seatwise.config.seats import CameraConfig
 

@@ -4,8 +4,8 @@ import time
 
 import zmq
 
+from seatwise.capture.buffers import JpegBuffer
 from seatwise.capture.camera import SILENCE_S, Camera, CameraFault
-from seatwise.capture.stills import JpegBuffer
 
 MAX_MESSAGE_BYTES = 16_000_000
 POLL_MS = 500

@@ -73,8 +73,8 @@ def attendance(
 
     from seatwise.attendance.report import report
     from seatwise.attendance.sheets import WRITERS
-    from seatwise.daemon.lock import is_served
     from seatwise.storage.events import EventLog
+    from seatwise.storage.lock import is_served
 
     write = WRITERS.get(out.suffix.lower() if out else ".csv")
     if write is None:
@@ -119,7 +119,7 @@ def simulate(
     """Run a simulated control system with a meeting in session, for either driver."""
     import asyncio
 
-    from seatwise.control.simulator.serve import hall_in_session, kept_in, simulate_until_stopped
+    from seatwise.tools.simulator.serve import hall_in_session, kept_in, simulate_until_stopped
 
     def announce() -> None:
         print(f'Write url = "http://127.0.0.1:{port}" under [control]. Ctrl+C stops.', flush=True)

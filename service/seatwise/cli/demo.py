@@ -14,6 +14,6 @@ def demo(
     name: Annotated[str, typer.Option(help="Your name, with --camera.")] = "You",
 ) -> None:
     """Watch a simulated room, where people arrive, swap and leave."""
-    from seatwise.demo.run import run_demo
+    from seatwise.tools.demo.run import run_demo
 
     run_demo(seconds, camera, name)

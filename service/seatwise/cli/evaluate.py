@@ -22,8 +22,8 @@ def evaluate(
 ) -> None:
     """Measure recognition on your own people and cameras. The gallery is not touched."""
     from seatwise.config.file import Config, load_config
-    from seatwise.evaluation import report
-    from seatwise.evaluation.page import percent
+    from seatwise.tools.evaluation import report
+    from seatwise.tools.evaluation.report import percent
 
     unconfigured = config_file == DEFAULT_CONFIG and not config_file.exists()
     config = Config() if unconfigured else load_config(config_file)

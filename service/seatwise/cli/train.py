@@ -65,8 +65,7 @@ def train(
     """Name the faces in recordings from their subtitles, and optionally enrol those people."""
     from seatwise.domain.people import Consent, name_key
     from seatwise.trainer.output.enrolling import Batch, propose
-    from seatwise.trainer.output.files import write_tracks
-    from seatwise.trainer.output.report import write_report
+    from seatwise.trainer.output.report import write_report, write_tracks
     from seatwise.trainer.run import Method, Recording, trained
     from seatwise.trainer.speech.reading import SpeechFiles
     from seatwise.vision.engine import load_engine

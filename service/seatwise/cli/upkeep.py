@@ -27,8 +27,8 @@ def doctor(
     config_file: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Check the installation and every camera. Exits 1 if anything fails."""
-    from seatwise.doctor.checks import examine
-    from seatwise.doctor.findings import Grade
+    from seatwise.tools.doctor.checks import examine
+    from seatwise.tools.doctor.results import Grade
 
     grades = []
     for finding in examine(config_file, seat or ()):
@@ -48,7 +48,7 @@ def doctor(
 def health(config_file: ConfigFile = DEFAULT_CONFIG) -> None:
     """Ask the running daemon whether it works. Exits 1 if not."""
     from seatwise.config.file import load_config
-    from seatwise.doctor.pulse import take_pulse
+    from seatwise.tools.doctor.health import take_pulse
 
     pulse = take_pulse(load_config(config_file).http)
     print(json.dumps(pulse))
@@ -86,11 +86,11 @@ def restore(
 ) -> None:
     """Put back a backup's people and faces, but nobody erased since. Safe while serving."""
     from seatwise.config.file import load_config
-    from seatwise.daemon.lock import is_served, only_daemon
     from seatwise.storage import backup
     from seatwise.storage.audit import AuditLog
     from seatwise.storage.database import Database, discard, is_damaged
     from seatwise.storage.gallery import Gallery
+    from seatwise.storage.lock import is_served, only_daemon
 
     data_dir = load_config(config_file).data_dir
     with ExitStack() as stack:

@@ -17,7 +17,7 @@ def watch(
     import json
 
     from seatwise.client import Disconnected, FloorSnapshot, Snapshot
-    from seatwise.live.lines import describe
+    from seatwise.client.text import describe
 
     with local_client(config_file) as client:
         client.snapshot()  # at the start, a daemon that is not running is an error

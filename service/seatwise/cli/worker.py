@@ -40,7 +40,7 @@ def worker(
     start_logging(debug)
 
     from seatwise.daemon.worker import work
-    from seatwise.doctor.capacity import time_stages
+    from seatwise.tools.doctor.capacity import time_stages
 
     work(config, lambda engine, pace: time_stages(engine).seats(pace), signals)
     os._exit(0)  # as in `serve`

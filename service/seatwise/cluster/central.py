@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 
 from seatwise.cluster.broker import BrokerConnection, BrokerLink, BrokerRefused, pause
 from seatwise.cluster.grants import Grants
-from seatwise.cluster.roster import WorkerList
 from seatwise.cluster.wire import (
     CENTRAL_KEY,
     LEASE_S,
@@ -15,12 +14,13 @@ from seatwise.cluster.wire import (
     CentralLease,
     ObservationMessage,
 )
+from seatwise.cluster.worker_list import WorkerList
 from seatwise.config.cluster import ClusterConfig
 from seatwise.config.seats import SeatConfig
 from seatwise.domain.looks import Attention, Observation
 from seatwise.domain.workers import BrokerRecord, ClusterRecord
+from seatwise.host.concurrency import running
 from seatwise.live.journal import Journal
-from seatwise.live.tasks import running
 
 REVIEW_S = 0.25
 GATHER_S = 1.5

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from seatwise.cluster.shares import share_out
 from seatwise.cluster.wire import Grant, ObservationMessage, Orders
+from seatwise.cluster.worker_list import share_out
 from seatwise.config.seats import CameraConfig, SeatConfig, cameras_of
 from seatwise.domain.looks import Attention, Observation
 

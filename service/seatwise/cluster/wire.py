@@ -13,8 +13,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from seatwise import __version__
-from seatwise.config.recognition import EngineName, RecognitionConfig
-from seatwise.config.seating import AttentionConfig
+from seatwise.config.recognition import AttentionConfig, EngineName, RecognitionConfig
 from seatwise.config.seats import CameraConfig, SeatConfig
 from seatwise.domain.looks import Attention, FaceObservation, Observation, SeatObservation
 from seatwise.vision.models import MODELS

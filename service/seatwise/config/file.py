@@ -9,16 +9,27 @@ from pydantic import BeforeValidator, Field, ValidationError, field_validator
 
 from seatwise.config.cluster import ClusterConfig
 from seatwise.config.control import CoconConfig, ControlConfig
-from seatwise.config.learning import LearningConfig
 from seatwise.config.outputs import EventsConfig, HttpConfig
-from seatwise.config.recognition import EngineName, RecognitionConfig
-from seatwise.config.retention import RetentionConfig
-from seatwise.config.seating import AttentionConfig, RoomConfig, WindowConfig
+from seatwise.config.recognition import (
+    AttentionConfig,
+    EngineName,
+    LearningConfig,
+    RecognitionConfig,
+    RoomConfig,
+    WindowConfig,
+)
 from seatwise.config.seats import SeatConfig, expand_ranges
 from seatwise.config.section import AnyCase, ConfigPath, Section
 from seatwise.domain.errors import SeatwiseError
 
 MAX_FILE_BYTES = 2_000_000
+
+
+class RetentionConfig(Section):
+    events_days: int = Field(default=730, ge=1, le=36_500)
+    """How long events, and so attendance lists, are kept."""
+    most_events: int = Field(default=2_000_000, ge=1000, le=10**10)
+    """Past this many, the oldest go sooner."""
 
 
 class Config(Section):

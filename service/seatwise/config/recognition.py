@@ -1,4 +1,4 @@
-"""The engine's name, and the `[recognition]` section."""
+"""The sections that say how faces are recognised, seated and learnt."""
 
 from typing import Annotated, Literal
 
@@ -7,6 +7,13 @@ from pydantic import Field
 from seatwise.config.section import AnyCase, Section
 
 EngineName = Literal["neural", "classic"]
+PAPER_PRESET = """\
+[recognition]
+features = "pixels"
+train_on = "attendees"
+classifier = "plda"  # or "qda"
+"""
+"""What `init --preset paper` writes for this section."""
 
 
 class RecognitionConfig(Section):
@@ -21,10 +28,42 @@ class RecognitionConfig(Section):
     """Give no name to a photo, a poster or a brochure. Simulators that show stills turn it off."""
 
 
-PAPER_PRESET = """\
-[recognition]
-features = "pixels"
-train_on = "attendees"
-classifier = "plda"  # or "qda"
-"""
-"""What `init --preset paper` writes for this section."""
+class WindowConfig(Section):
+    looks: int = Field(default=10, ge=1, le=100)
+    """How many looks are averaged."""
+    min_looks: int = Field(default=2, ge=1, le=100)
+    """Nobody is named on fewer."""
+    spacing: int = Field(default=1, ge=1, le=100)
+    """Only one detection in so many joins the window."""
+    weighted: bool = True
+    """Weigh each look by its quality."""
+
+
+class AttentionConfig(Section):
+    busy_s: float = Field(default=0.25, ge=0.02, le=5)
+    """The time between looks at a seat that is changing."""
+    calm_s: float = Field(default=2.0, ge=0.02, le=10)
+    """The same for a settled or empty seat. Longer is cheaper, and notices a change later."""
+    verify_s: float = Field(default=10.0, ge=0, le=600)
+    """The longest time between two full checks of a settled sitter's face."""
+    threads: int | None = Field(default=None, ge=1, le=256)
+    """How many looks run at once. By default, one a core."""
+
+
+class RoomConfig(Section):
+    vacant_s: float = Field(default=4.0, ge=0, le=600)
+    """How long a seat must look vacant before it is freed."""
+    hidden_s: float = Field(default=300.0, ge=10)
+    """How long a seat stays taken while the sitter's shape is there but no face shows."""
+    restore_s: float = Field(default=1800.0, ge=0)
+    """After a shorter break than this, a restart brings the seating back."""
+    confirmations: int = Field(default=0, ge=0, le=2)
+    """How many operators must confirm a face match before it reaches any output."""
+
+
+class LearningConfig(Section):
+    enabled: bool = False
+    """It stores new pictures of faces, so the privacy notice must cover it."""
+    meetings: int = Field(default=10, ge=1, le=50)
+    """Of each person, only the samples of this many of their latest meetings stay."""
+    samples_a_meeting: int = Field(default=3, ge=1, le=10)

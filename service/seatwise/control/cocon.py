@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
-from seatwise.control.line import ControlHttpClient, parsing_reply, text
+from seatwise.control.http_client import ControlHttpClient, parsing_reply, text
 from seatwise.control.system import (
     Badge,
     ControlError,

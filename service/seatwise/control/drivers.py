@@ -5,7 +5,7 @@ from contextlib import aclosing, asynccontextmanager
 
 from seatwise.config.control import ControlConfig
 from seatwise.control.cocon import CoconDriver
-from seatwise.control.line import ControlHttpClient
+from seatwise.control.http_client import ControlHttpClient
 from seatwise.control.plixus import PlixusDriver
 from seatwise.control.system import Driver
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping
 
 from seatwise.control.system import Badge, ControlState, LoginMode
-from seatwise.live.venue import LiveRoom
+from seatwise.live.live_room import LiveRoom
 
 MEETING, BADGES = "control:meeting", "control:badges"
 MISSING_S = 30.0

@@ -11,10 +11,10 @@ import time
 from contextlib import suppress
 
 from seatwise.config.control import ControlConfig
+from seatwise.control.delegates import DelegateLinks, import_delegates, to_import
 from seatwise.control.following import BadgeFollower, MeetingFollower
 from seatwise.control.plan import Plan, Write, make_plan
-from seatwise.control.roll import DelegateLinks, import_delegates, to_import
-from seatwise.control.sightings import NumberedSeats
+from seatwise.control.seats import NumberedSeats
 from seatwise.control.status import flag_of, listed_delegates, pending_of
 from seatwise.control.system import (
     Badge,
@@ -27,9 +27,9 @@ from seatwise.control.system import (
     LoginMode,
 )
 from seatwise.control.writer import SeatingWriter, describe
-from seatwise.live.floor import Speakers
 from seatwise.live.linkage import ControlStatus, DelegateList
 from seatwise.live.node import Node
+from seatwise.live.speakers import Speakers
 from seatwise.storage.database import StorageError
 from seatwise.storage.events import Event
 

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Mapping
 from typing import Any
 from urllib.parse import quote
 
-from seatwise.control.line import ControlHttpClient, HttpRefusal, parsing_reply, text
+from seatwise.control.http_client import ControlHttpClient, HttpRefusal, parsing_reply, text
 from seatwise.control.system import (
     ControlEvent,
     ControlHint,

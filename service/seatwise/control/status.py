@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from seatwise.config.seats import SeatConfig
+from seatwise.control.delegates import DelegateLinks
 from seatwise.control.plan import Flag, Write
-from seatwise.control.roll import DelegateLinks
 from seatwise.live.linkage import (
     DelegateList,
     ListedDelegate,

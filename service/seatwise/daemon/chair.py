@@ -7,12 +7,12 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from fastapi import FastAPI
 
 from seatwise.config.control import ControlConfig, FeedConfig
-from seatwise.live.floor import Speakers
+from seatwise.host.concurrency import running
+from seatwise.host.http_server import listen, serving
 from seatwise.live.linkage import Linkage
-from seatwise.live.listening import listen, serving
 from seatwise.live.node import Node
 from seatwise.live.pauses import announce_pauses
-from seatwise.live.tasks import running
+from seatwise.live.speakers import Speakers
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +36,7 @@ async def chairing(node: Node, app: FastAPI) -> AsyncIterator[None]:
 
 @asynccontextmanager
 async def _feeding(settings: FeedConfig, node: Node, floor: Speakers) -> AsyncIterator[None]:
-    from seatwise.control.feed import CoconFeed
-    from seatwise.control.gate import FeedAccess
+    from seatwise.control.feed import CoconFeed, FeedAccess
 
     server = CoconFeed(node.venue, floor).server
     with listen(settings.listen, "cocon.feed") as listener:

@@ -15,8 +15,8 @@ from fastapi import FastAPI
 from seatwise.api.workers import ClusterMetrics
 from seatwise.daemon.reload import Cameras
 from seatwise.domain.looks import Observation
+from seatwise.host.concurrency import running
 from seatwise.live.node import Node
-from seatwise.live.tasks import running
 
 log = logging.getLogger(__name__)
 

@@ -8,10 +8,10 @@ from contextlib import asynccontextmanager, closing
 from fastapi import FastAPI
 
 from seatwise.enrolment.search import Directory
+from seatwise.host.concurrency import running
 from seatwise.live.drafting import Drafting
 from seatwise.live.erasing import keep_promises
 from seatwise.live.node import Node
-from seatwise.live.tasks import running
 from seatwise.storage.erasure import erase_again
 
 log = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 
 from prometheus_client import Gauge
 
-from seatwise.live import clock
+from seatwise.host import clock
 from seatwise.live.node import Node
 from seatwise.storage.audit import AuditLog
 from seatwise.storage.database import LOW_DISK_BYTES, StorageError, keep_reserve

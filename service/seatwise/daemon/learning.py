@@ -11,8 +11,8 @@ from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.looks import SeatLook
 from seatwise.enrolment.learning import Candidate, learn
 from seatwise.live.harvest import SampleCollector
+from seatwise.live.live_room import CROPS
 from seatwise.live.node import Node
-from seatwise.live.venue import CROPS
 from seatwise.recognition.scores import Scores
 from seatwise.storage.events import Event
 

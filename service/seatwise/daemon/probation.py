@@ -10,8 +10,8 @@ from datetime import UTC, datetime, timedelta
 
 from seatwise.domain.looks import SeatLook, Seen
 from seatwise.domain.seats import By, SeatRecord
-from seatwise.live import clock
-from seatwise.live.venue import LiveRoom
+from seatwise.host import clock
+from seatwise.live.live_room import LiveRoom
 from seatwise.recognition.scores import Scores
 from seatwise.room.seat import RoomSeat
 

@@ -5,9 +5,9 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+from seatwise.host.concurrency import running
+from seatwise.live.live_room import LiveRoom
 from seatwise.live.saved_seating import faces_to_remember
-from seatwise.live.tasks import running
-from seatwise.live.venue import LiveRoom
 from seatwise.storage.face_memory import FaceMemory
 
 log = logging.getLogger(__name__)

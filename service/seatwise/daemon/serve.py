@@ -13,28 +13,28 @@ from seatwise.api.app import make_app
 from seatwise.api.durable import Durable
 from seatwise.api.health import add_vital_signs
 from seatwise.api.metrics import RoomMetrics
-from seatwise.api.publisher import publishing
 from seatwise.config.file import Config
 from seatwise.daemon.cameras import watching
 from seatwise.daemon.cluster import clustering
 from seatwise.daemon.features import FEATURES
 from seatwise.daemon.housekeeping import keep_house
-from seatwise.daemon.lock import only_daemon
 from seatwise.daemon.probation import probation
 from seatwise.daemon.reload import Reloader
 from seatwise.daemon.remembering import remembering_faces
 from seatwise.daemon.signals import Signals
 from seatwise.daemon.supervision import supervise
+from seatwise.host.concurrency import running
+from seatwise.host.http_server import listen, serving
 from seatwise.live.journal import Journal
-from seatwise.live.listening import listen, serving
+from seatwise.live.live_room import LiveRoom
 from seatwise.live.node import Node
 from seatwise.live.recogniser import Recogniser
-from seatwise.live.tasks import running
-from seatwise.live.venue import LiveRoom
+from seatwise.outputs.zeromq import publishing
 from seatwise.storage.database import Database
 from seatwise.storage.events import EventLog
 from seatwise.storage.face_memory import FaceMemory
 from seatwise.storage.gallery import Gallery
+from seatwise.storage.lock import only_daemon
 from seatwise.storage.tokens import load_tokens
 from seatwise.vision.engine import load_engine
 

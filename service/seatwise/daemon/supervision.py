@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from seatwise.daemon.signals import Signals
-from seatwise.live.tasks import running
+from seatwise.host.concurrency import running
 
 log = logging.getLogger(__name__)
 

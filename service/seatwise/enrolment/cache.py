@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from seatwise.domain.people import Vector
-from seatwise.enrolment.parallel import in_order
+from seatwise.host.concurrency import in_order
 from seatwise.storage.gallery import Faces, Gallery
 from seatwise.vision.engine import Engine
 from seatwise.vision.portrait import describe_crop

@@ -11,9 +11,9 @@ from pathlib import Path
 from seatwise.domain.errors import Refused
 from seatwise.domain.people import Consent, Person, Sample
 from seatwise.enrolment.cache import fill_cache
-from seatwise.enrolment.parallel import in_order
 from seatwise.enrolment.resemblance import resemblances
 from seatwise.enrolment.samples import MISMATCH, digest_of, most_typical, samples_of
+from seatwise.host.concurrency import in_order
 from seatwise.recognition.classifiers import load_likeness
 from seatwise.storage.gallery import Gallery
 from seatwise.vision.engine import Engine

@@ -11,9 +11,9 @@ from seatwise.enrolment import archives
 from seatwise.enrolment.draft import Draft, Entry, Source
 from seatwise.enrolment.examining import check_size, examine
 from seatwise.enrolment.folders import files_in
-from seatwise.enrolment.parallel import in_order
 from seatwise.enrolment.roster import Listing, read_roster
 from seatwise.enrolment.samples import read_photo_file
+from seatwise.host.concurrency import in_order
 from seatwise.vision.engine import Engine
 
 

@@ -8,9 +8,9 @@ from seatwise.config.recognition import RecognitionConfig
 from seatwise.domain.errors import Refused
 from seatwise.domain.people import Person
 from seatwise.enrolment.cache import current_faces
-from seatwise.enrolment.parallel import in_order
 from seatwise.enrolment.photos import portrait_of
 from seatwise.enrolment.samples import read_photo_file
+from seatwise.host.concurrency import in_order
 from seatwise.recognition.classifiers import fit_classifier
 from seatwise.storage.gallery import Gallery
 from seatwise.vision.engine import Engine

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.seats import Moment, Reason
-from seatwise.live.venue import PAUSED_WITH_ROOM, LiveRoom
+from seatwise.live.live_room import PAUSED_WITH_ROOM, LiveRoom
 from seatwise.storage.tokens import SHARED_NAME
 
 

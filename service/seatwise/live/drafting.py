@@ -14,9 +14,9 @@ from seatwise.domain.people import name_key
 from seatwise.enrolment import archives
 from seatwise.enrolment.draft import Draft, Entry, Source
 from seatwise.enrolment.examining import check_size
+from seatwise.enrolment.live_capture import LiveCapture
 from seatwise.enrolment.review import Proposal, Review
-from seatwise.enrolment.take import LiveCapture
-from seatwise.live.examiners import UploadPool
+from seatwise.enrolment.upload_pool import UploadPool
 from seatwise.live.node import Node
 from seatwise.live.viewing import take_face
 from seatwise.recognition.classifiers import load_likeness

@@ -14,7 +14,7 @@ from typing import Any
 
 from seatwise.domain.people import Person
 from seatwise.domain.seats import SeatState, timestamp
-from seatwise.live.clock import Break, Uptime, break_between, kept_by
+from seatwise.host.clock import Break, Uptime, break_between, kept_by
 from seatwise.live.records import with_names
 from seatwise.storage.database import StorageError
 from seatwise.storage.events import Event, EventLog, Run

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from prometheus_client import CollectorRegistry
 
 from seatwise.config.file import Config
+from seatwise.live.live_room import LiveRoom
 from seatwise.live.recogniser import Recogniser
-from seatwise.live.venue import LiveRoom
 from seatwise.storage.gallery import Gallery
 from seatwise.vision.engine import Engine
 

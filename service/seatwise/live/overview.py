@@ -3,7 +3,7 @@
 from typing import Any
 
 from seatwise.domain.looks import CameraHealth
-from seatwise.live.venue import PAUSED_WITH_ROOM, LiveRoom
+from seatwise.live.live_room import PAUSED_WITH_ROOM, LiveRoom
 from seatwise.room.seat import RoomSeat
 
 FIXES = {

@@ -2,7 +2,7 @@
 
 from seatwise.domain.looks import SeatLook
 from seatwise.domain.seats import Moment
-from seatwise.live.venue import LiveRoom
+from seatwise.live.live_room import LiveRoom
 
 TOLD = "pauses"
 

@@ -10,8 +10,8 @@ from seatwise.domain.looks import Observation
 from seatwise.domain.people import Person
 from seatwise.domain.seats import Moment
 from seatwise.enrolment.cache import current_faces
+from seatwise.live.live_room import LiveRoom
 from seatwise.live.seating import TrackScores, score_faces
-from seatwise.live.venue import LiveRoom
 from seatwise.recognition.classifiers import fit_classifier
 from seatwise.recognition.scores import Classifier
 from seatwise.storage.database import StorageError

@@ -9,8 +9,8 @@ from contextlib import ExitStack, contextmanager
 from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.looks import Attention, SeatLook
 from seatwise.enrolment.draft import Source
-from seatwise.enrolment.take import LiveCapture
-from seatwise.live.venue import LiveRoom
+from seatwise.enrolment.live_capture import LiveCapture
+from seatwise.live.live_room import LiveRoom
 from seatwise.recognition.scores import Scores
 
 PICTURES = Attention(0.2, math.inf, preview=True)

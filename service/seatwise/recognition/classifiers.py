@@ -9,9 +9,8 @@ import numpy as np
 from seatwise.config.recognition import RecognitionConfig
 from seatwise.domain.people import Vector, Vectors
 from seatwise.recognition.discriminant import PAPER_LDA, PAPER_QDA, Discriminant
-from seatwise.recognition.gaussians import Gaussians
+from seatwise.recognition.plda import Gaussians, Prior, load_prior
 from seatwise.recognition.posterior import likeliest, odds_against_stranger, posterior
-from seatwise.recognition.prior import Prior, load_prior
 from seatwise.recognition.scores import Classifier, Likeness, Scores
 
 

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seatwise.domain.people import Vectors
-from seatwise.recognition.gaussians import number, sum_by
-from seatwise.recognition.prior import Floats
+from seatwise.recognition.plda import Floats, number, sum_by
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,10 +6,9 @@ from enum import Enum, auto
 
 import numpy as np
 
-from seatwise.config.seating import WindowConfig
+from seatwise.config.recognition import WindowConfig
 from seatwise.domain.people import Vector, Vectors
-from seatwise.recognition.scores import Likeness, Scores
-from seatwise.recognition.window import Window
+from seatwise.recognition.scores import Likeness, Scores, Window
 
 MIN_QUALITY = 0.08
 """A worse look is no evidence at all."""

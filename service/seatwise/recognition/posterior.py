@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seatwise.domain.people import Vector
-from seatwise.recognition.gaussians import Gaussians
-from seatwise.recognition.prior import Floats, Prior
+from seatwise.recognition.plda import Floats, Gaussians, Prior
 from seatwise.recognition.scores import TOP_PEOPLE, Scores
 
 STRANGER_SHARE = 1 / 3

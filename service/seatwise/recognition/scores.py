@@ -1,5 +1,6 @@
-"""What a classifier says of one look, and the rule that turns it into a name."""
+"""What a classifier says of one look, the average over a window, and when that gives a name."""
 
+from collections import defaultdict, deque
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
@@ -48,3 +49,32 @@ class Likeness(Protocol):
 
         The second value is the ratio of a perfect match, to measure the first against.
         """
+
+
+class Window:
+    """Looks at one sitter are correlated, so their probabilities are averaged, not multiplied."""
+
+    def __init__(self, size: int) -> None:
+        self._looks: deque[tuple[Scores, float]] = deque(maxlen=size)
+
+    def __len__(self) -> int:
+        return len(self._looks)
+
+    def add(self, scores: Scores, weight: float) -> None:
+        self._looks.append((scores, weight))
+
+    def clear(self) -> None:
+        self._looks.clear()
+
+    def average(self) -> Scores:
+        total = sum(weight for _, weight in self._looks)
+        if total == 0:
+            return Scores({}, 1.0)
+        people: defaultdict[str, float] = defaultdict(float)
+        stranger = strength = 0.0
+        for scores, weight in self._looks:
+            for person_id, probability in scores.people.items():
+                people[person_id] += probability * weight / total
+            stranger += scores.stranger * weight / total
+            strength += scores.strength * weight / total
+        return Scores(dict(people), stranger, strength)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from seatwise.config.seating import AttentionConfig
+from seatwise.config.recognition import AttentionConfig
 from seatwise.domain.evidence import FaceEvidence, Life
 from seatwise.domain.looks import Attention
 from seatwise.room.presence import Presence

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from seatwise.config.seating import AttentionConfig, RoomConfig
+from seatwise.config.recognition import AttentionConfig, RoomConfig
 from seatwise.domain.evidence import FaceEvidence, Life
 from seatwise.domain.looks import Attention, CameraHealth, Observation
 from seatwise.domain.seats import By, Moment, Reason, SeatChange, SeatRecord, SeatState

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from seatwise.config.seating import RoomConfig
+from seatwise.config.recognition import RoomConfig
 from seatwise.domain.evidence import FaceEvidence, Life, Match
 from seatwise.domain.looks import BodyMatch, CameraHealth, SeatObservation
 from seatwise.domain.seats import Moment

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from seatwise.trainer.naming.models import NAMED
 from seatwise.trainer.speech.cues import Cue
-from seatwise.trainer.tracking.store import SegmentStore
-from seatwise.trainer.tracking.tracks import VideoTrack
+from seatwise.trainer.tracking.tracks import SegmentStore, VideoTrack
 
 
 @dataclass(frozen=True, slots=True, eq=False)

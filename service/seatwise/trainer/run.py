@@ -16,8 +16,8 @@ from seatwise.trainer.naming.timing import Timing
 from seatwise.trainer.result import NamedTrack, Result, Video
 from seatwise.trainer.speech.cues import Cast, Cue
 from seatwise.trainer.speech.reading import SpeechFiles, read_cues
-from seatwise.trainer.tracking.store import SegmentStore
 from seatwise.trainer.tracking.tracker import VideoTracker, load_tracker
+from seatwise.trainer.tracking.tracks import SegmentStore
 from seatwise.trainer.tracking.video import declared_length_s, store_name, track_video
 
 Progress = Callable[[Iterable[None], int, str], Iterable[None]]

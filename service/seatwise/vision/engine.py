@@ -6,11 +6,10 @@ from typing import Protocol
 from seatwise.config.recognition import EngineName, RecognitionConfig
 from seatwise.domain.people import Vector
 from seatwise.domain.picture import Box, Picture
+from seatwise.vision.classic_features import Gradients, Pixels
 from seatwise.vision.faces import Face
 from seatwise.vision.haar import Haar
-from seatwise.vision.handmade import Gradients, Pixels
-from seatwise.vision.sface import SFace
-from seatwise.vision.yunet import YuNet
+from seatwise.vision.neural import SFace, YuNet
 
 
 class Detector(Protocol):

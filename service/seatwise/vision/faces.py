@@ -1,14 +1,18 @@
-"""Detected faces, and the one rule that picks the subject of a photo among them."""
+"""Detected faces, their quality, and the rule that picks the subject of a photo among them."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from seatwise.domain.picture import Box, Points
+import cv2
+import numpy as np
+
+from seatwise.domain.picture import Box, Picture, Points
 
 CLEARLY_LARGER = 1.4
 CLEARLY_NEARER = 0.12
 """How much nearer to the centre, as a share of the picture, the central face must be."""
+SIDE_PX = 48
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,3 +44,54 @@ def off_centre(box: Box, bounds: Box) -> float:
     """As a share of the picture. Heads sit high in a picture, so height counts half."""
     (x, y), (middle_x, middle_y) = box.centre, bounds.centre
     return math.hypot((x - middle_x) / bounds.width, (y - middle_y) / bounds.height / 2)
+
+
+@dataclass(frozen=True, slots=True)
+class Quality:
+    size_px: float
+    sharpness: float
+    """Fine detail relative to coarse, which does not depend on the light."""
+    brightness: float
+    """The mean grey value, from 0 to 255."""
+    turn: float
+    """0 faces the camera; at 0.5 the nose is in line with an eye. 0 without landmarks."""
+    inside: float
+    """The share of the face's box that lies in the picture."""
+    confidence: float
+
+    @property
+    def weight(self) -> float:
+        """From 0 to 1: the look's weight in the window."""
+        return (
+            _ramp(self.size_px, 16, 48)
+            * _ramp(self.sharpness, 0.1, 0.26)
+            * _ramp(self.turn, 1.3, 0.3)
+            * _ramp(self.inside, 0.4, 0.9)
+            * _ramp(self.confidence, 0.5, 0.9)
+        )
+
+
+def judge(picture: Picture, face: Face) -> Quality:
+    patch = picture.patch(face.box.square(0.75), (SIDE_PX, SIDE_PX))
+    grey = cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    fine, middle, coarse = (cv2.GaussianBlur(grey, (0, 0), sigma) for sigma in (0.7, 1.4, 4.0))
+    return Quality(
+        size_px=face.box.size,
+        sharpness=float(np.std(fine - middle) / (np.std(middle - coarse) + 0.5)),
+        brightness=float(grey.mean()),
+        turn=_turn(face),
+        inside=face.box.intersection(picture.bounds) / face.box.size**2,
+        confidence=face.score,
+    )
+
+
+def _turn(face: Face) -> float:
+    if face.landmarks is None:
+        return 0.0
+    left, right, nose = face.landmarks[:3]
+    across = right - left
+    return abs(float((nose - (left + right) / 2) @ across / max(across @ across, 1e-6)))
+
+
+def _ramp(value: float, zero: float, one: float) -> float:
+    return min(max((value - zero) / (one - zero), 0.0), 1.0)

@@ -20,11 +20,10 @@ from seatwise.domain.picture import Box, Picture
 from seatwise.vision import portrait
 from seatwise.vision.appearance import Floats, Scene, glance
 from seatwise.vision.engine import Engine
-from seatwise.vision.faces import Face
+from seatwise.vision.faces import Face, judge
 from seatwise.vision.flat_picture import INNER_FACE
 from seatwise.vision.freezing import FreezeWatch
 from seatwise.vision.print_model import PrintModel, print_model_if_at_hand
-from seatwise.vision.quality import judge
 from seatwise.vision.seat_view import SeatView
 from seatwise.vision.tracker import SAME_BOX, FaceTracker, Track
 

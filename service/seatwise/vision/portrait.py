@@ -6,8 +6,7 @@ from seatwise.domain.errors import Refused
 from seatwise.domain.people import Sample, Vector
 from seatwise.domain.picture import Box, Picture, from_jpeg, to_jpeg
 from seatwise.vision.engine import Engine
-from seatwise.vision.faces import CLEARLY_LARGER, Face, choose
-from seatwise.vision.quality import Quality, judge
+from seatwise.vision.faces import CLEARLY_LARGER, Face, Quality, choose, judge
 
 MIN_FACE_PX = 36
 MIN_SHARPNESS = 0.245

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import reduce
 from operator import or_
 
-from seatwise.capture.frames import PacketCue
+from seatwise.capture.buffers import PacketCue
 from seatwise.capture.kinds import make_camera
 from seatwise.config.seats import CameraConfig
 from seatwise.domain.looks import Attention, Observation

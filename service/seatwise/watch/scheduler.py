@@ -1,18 +1,20 @@
 """Watches a set of cameras with a fixed number of threads."""
 
+import ctypes
 import logging
 import math
+import platform
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
 
 from seatwise.config.seats import CameraConfig, CameraKey, SeatConfig, cameras_of
-from seatwise.domain.cores import usable_cores
 from seatwise.domain.looks import Attention, Observation
+from seatwise.host.concurrency import usable_cores
 from seatwise.vision.observer import LookTools
-from seatwise.watch.memory import share_one_heap
 from seatwise.watch.monitor import CameraMonitor
 
+M_ARENA_MAX = -8
 log = logging.getLogger(__name__)
 
 URGENT_LEAD_S = 3.0
@@ -20,6 +22,14 @@ THRIFTY_S = 0.25
 """When looks start this late, they settle for older pictures that cost less to decode."""
 FULL_S, FULL_FOR_S = 1.0, 10.0
 """The node is full when looks have started this late for this long."""
+
+
+def share_one_heap() -> None:
+    """glibc gives threads heaps of their own, and each keeps the pictures freed in it."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(M_ARENA_MAX, 1)
+        libc.malloc_trim(0)  # what loading the models left behind
 
 
 class LookScheduler:

@@ -6,8 +6,8 @@ import cv2
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from seatwise.demo.units import Unit
 from seatwise.domain.picture import to_jpeg
+from seatwise.tools.demo.meeting import Unit
 from tests.cast import NAMES
 from tests.drafts import files_holding, photo, zipped
 from tests.harness import TOKEN, Site, until

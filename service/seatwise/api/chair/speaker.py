@@ -9,8 +9,8 @@ from seatwise.api.access import Operator, Reader, ThisNode
 from seatwise.api.schemas import MicrophonesBody, MicrophoneState
 from seatwise.api.seats import BAD_BODY, problems
 from seatwise.domain.errors import SeatwiseError
-from seatwise.live.floor import Speakers
 from seatwise.live.node import Node
+from seatwise.live.speakers import Speakers
 from seatwise.live.wire import FloorSnapshot
 
 router = APIRouter(prefix="/api/v1", tags=["speaker"])

@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from seatwise.recognition.gaussians import Gaussians
-from seatwise.recognition.prior import Prior
+from seatwise.recognition.plda import Gaussians, Prior
 from seatwise.trainer.naming.footage import Footage
 from seatwise.trainer.naming.frame_model import expand
 from seatwise.trainer.naming.grouping import group
-from seatwise.trainer.naming.learner import UNLABELLED, LinkedLogisticRegression
-from seatwise.trainer.naming.losses import Floats, Indices
+from seatwise.trainer.naming.learner import UNLABELLED, Floats, Indices, LinkedLogisticRegression
 
 MAX_SEEDS = 3000
 """The first grouping is quadratic, so it takes the best tracks; EM then places the others."""

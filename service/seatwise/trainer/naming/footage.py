@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from seatwise.domain.people import Vectors
-from seatwise.trainer.naming.losses import Floats, Indices
+from seatwise.trainer.naming.learner import Floats, Indices
 from seatwise.trainer.naming.speakers import Mouths, SpeakingTimes, Speech
 from seatwise.trainer.tracking.detection import intersection
 from seatwise.trainer.tracking.tracker import CLEAR_WEIGHT

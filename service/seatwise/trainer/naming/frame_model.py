@@ -7,8 +7,7 @@ from sklearn.preprocessing import normalize
 
 from seatwise.domain.people import Vectors
 from seatwise.trainer.naming.footage import Beliefs, Footage
-from seatwise.trainer.naming.learner import UNLABELLED, LinkedLogisticRegression
-from seatwise.trainer.naming.losses import Floats, Indices
+from seatwise.trainer.naming.learner import UNLABELLED, Floats, Indices, LinkedLogisticRegression
 
 PROTOTYPES = 500
 KERNEL_GAMMA = 0.5

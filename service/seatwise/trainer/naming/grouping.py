@@ -4,7 +4,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from seatwise.trainer.naming.losses import Floats, Indices
+from seatwise.trainer.naming.learner import Floats, Indices
 from seatwise.trainer.naming.matching import best_total, match_names, name_gains
 from seatwise.trainer.naming.speakers import Speech
 

@@ -1,20 +1,61 @@
-"""Multinomial logistic regression from weak labels, unlabelled frames and pairs of frames."""
+"""Logistic regression from weak labels, with the four losses of Paterson and Lacoste (2014)."""
 
 from collections.abc import Callable
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from seatwise.trainer.naming import losses
-from seatwise.trainer.naming.losses import Floats, Indices, Loss
-
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Loss = tuple[float, Floats]
+TINY = 1e-12
 UNLABELLED = -1
 NO_PAIRS: Indices = np.empty((0, 2), np.intp)
+
+
+def supervised(log_p: Floats, labels: Indices, weights: Floats) -> Loss:
+    """-ln p_y, with gradient p - onehot(y). `weights` sum to one and are 0 where unlabelled."""
+    frames = np.arange(len(labels))
+    gradient = np.exp(log_p)
+    gradient[frames, labels] -= 1
+    return float(-weights @ log_p[frames, labels]), gradient * weights[:, None]
+
+
+def entropy(log_p: Floats, weights: Floats) -> Loss:
+    """H = -sum p ln p, with gradient -p (ln p + H). `weights` are 0 where labelled."""
+    p = np.exp(log_p)
+    entropies = -(p * log_p).sum(axis=1)
+    return float(weights @ entropies), -p * (log_p + entropies[:, None]) * weights[:, None]
+
+
+def must_link(log_p: Floats, pairs: Indices) -> Loss:
+    """-ln S, with S = sum p q the chance of one name; at p's end the gradient is p - p q / S."""
+    ends = np.exp(log_p)[pairs.T] + TINY  # (2, pairs, classes)
+    both = ends[0] * ends[1]
+    same = both.sum(axis=1, keepdims=True)
+    return _mean(-np.log(same), ends - both / same, pairs, len(log_p))
+
+
+def cannot_link(log_p: Floats, pairs: Indices) -> Loss:
+    """-ln (1 - S); the gradient at p's end is (p q - p S) / (1 - S)."""
+    ends = np.exp(log_p)[pairs.T]
+    both = ends[0] * ends[1]
+    same = both.sum(axis=1, keepdims=True)
+    differ = 1 - same + TINY
+    return _mean(-np.log(differ), (both - ends * same) / differ, pairs, len(log_p))
+
+
+def _mean(values: Floats, at_ends: Floats, pairs: Indices, frames: int) -> Loss:
+    """Average over the pairs, and add each end's gradient to its frame."""
+    classes, count = at_ends.shape[2], max(len(pairs), 1)
+    cells = pairs.T[:, :, None] * classes + np.arange(classes)
+    gradient = np.bincount(cells.ravel(), at_ends.ravel(), frames * classes)
+    return float(values.sum() / count), gradient.reshape(frames, classes) / count
 
 
 class LinkedLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -71,10 +112,10 @@ class LinkedLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[
         weights = labelled / (np.bincount(labels[labelled])[labels] if self.balanced else 1.0)
         weights, others = weights / weights.sum(), ~labelled / max((~labelled).sum(), 1)
         terms: list[tuple[float, Callable[[Floats], Loss]]] = [
-            (1.0, lambda log_p: losses.supervised(log_p, labels, weights)),
-            (self.entropy, lambda log_p: losses.entropy(log_p, others)),
-            (self.must_link, lambda log_p: losses.must_link(log_p, same)),
-            (self.cannot_link, lambda log_p: losses.cannot_link(log_p, different)),
+            (1.0, lambda log_p: supervised(log_p, labels, weights)),
+            (self.entropy, lambda log_p: entropy(log_p, others)),
+            (self.must_link, lambda log_p: must_link(log_p, same)),
+            (self.cannot_link, lambda log_p: cannot_link(log_p, different)),
         ]
 
         def evaluate(theta: Floats) -> Loss:

@@ -4,8 +4,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.special import expit
 
-from seatwise.trainer.naming.learner import UNLABELLED
-from seatwise.trainer.naming.losses import Floats, Indices
+from seatwise.trainer.naming.learner import UNLABELLED, Floats, Indices
 from seatwise.trainer.naming.speakers import Speech
 
 SEEN_ODDS = 2.0

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from seatwise.config.recognition import EngineName
-from seatwise.recognition.prior import load_prior
+from seatwise.recognition.plda import load_prior
 from seatwise.trainer.naming.appearance import LearntAppearance, PldaAppearance
 from seatwise.trainer.naming.footage import Beliefs, Footage, mouths_of
 from seatwise.trainer.naming.frame_model import fit_frames
@@ -13,7 +13,7 @@ from seatwise.trainer.naming.speakers import SpeakingTimes
 from seatwise.trainer.naming.timing import Timing, find_timing
 from seatwise.trainer.naming.track_model import fit_tracks
 from seatwise.trainer.tracking.tracks import VideoTrack
-from seatwise.vision.sface import SFace
+from seatwise.vision.neural import SFace
 
 ModelName = Literal["tracks", "frames"]
 BETTER_MODEL: dict[EngineName, ModelName] = {"neural": "tracks", "classic": "frames"}

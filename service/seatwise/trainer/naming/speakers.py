@@ -10,8 +10,7 @@ from scipy.ndimage import binary_closing, binary_opening
 from scipy.sparse import csr_array
 from scipy.special import logit
 
-from seatwise.trainer.naming.learner import NO_PAIRS, UNLABELLED
-from seatwise.trainer.naming.losses import Floats, Indices
+from seatwise.trainer.naming.learner import NO_PAIRS, UNLABELLED, Floats, Indices
 from seatwise.trainer.speech.cues import Cue
 
 MOVING = 0.8

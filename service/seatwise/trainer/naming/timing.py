@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from seatwise.trainer.naming.losses import Indices
+from seatwise.trainer.naming.learner import Indices
 from seatwise.trainer.naming.matching import best_total, name_gains
 from seatwise.trainer.naming.speakers import Mouths, SpeakingTimes
 from seatwise.trainer.speech.cues import Cue

@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from seatwise.trainer.naming.footage import Beliefs, Footage
-from seatwise.trainer.naming.learner import UNLABELLED
-from seatwise.trainer.naming.losses import Floats, Indices
+from seatwise.trainer.naming.learner import UNLABELLED, Floats, Indices
 from seatwise.trainer.naming.matching import match_names, name_gains
 
 MAX_ROUNDS = 8

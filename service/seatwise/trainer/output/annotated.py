@@ -13,7 +13,7 @@ from PIL import Image as PilImage
 from PIL import ImageDraw, ImageFont
 
 from seatwise.domain.picture import Box, Image, resize
-from seatwise.trainer.output.files import replacing
+from seatwise.trainer.output.report import replacing
 from seatwise.trainer.result import Result, Video
 from seatwise.trainer.tracking.tracks import VideoTrack
 from seatwise.trainer.tracking.video import frames_of

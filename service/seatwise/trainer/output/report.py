@@ -1,8 +1,10 @@
-"""One HTML page, with its pictures inside, on which an operator checks the names."""
+"""Writes tracks.jsonl, and the HTML page on which an operator checks the names."""
 
 import base64
+import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
 from importlib.resources import files
 from pathlib import Path
@@ -10,16 +12,43 @@ from pathlib import Path
 import jinja2
 import numpy as np
 
+from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.people import Sample
 from seatwise.domain.picture import from_jpeg, to_jpeg
 from seatwise.trainer.output.enrolling import CONFIDENT
-from seatwise.trainer.output.files import replacing
 from seatwise.trainer.result import NamedTrack, Result
 
 DOUBTFUL = 0.3
 """From this probability up to that for enrolling, a track is worth a person's look."""
 MAX_SHOWN = 48
 THUMBNAIL_PX = 112
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft that becomes `path` only when it is whole."""
+    draft = path.with_name(f".{path.name}")
+    try:
+        yield draft
+        draft.replace(path)
+    except OSError as error:
+        raise SeatwiseError(f"Cannot write {path}: {error.strerror}") from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_tracks(result: Result, path: Path) -> None:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
+        for named in result.tracks:
+            times_s = named.track.times_s.round(3).tolist()
+            boxes = named.track.boxes.round().astype(np.int64).tolist()
+            line = {
+                "video": str(named.video.path),
+                "name": named.name,
+                "probability": round(named.probability, 4),
+                "boxes": [[time_s, *box] for time_s, box in zip(times_s, boxes, strict=True)],
+            }
+            print(json.dumps(line), file=file)
 
 
 def write_report(result: Result, proposals: Mapping[str, Sequence[Sample]], path: Path) -> None:

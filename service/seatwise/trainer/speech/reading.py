@@ -7,8 +7,7 @@ from seatwise.domain.errors import SeatwiseError
 from seatwise.enrolment.tables import WrongEncoding, read_text
 from seatwise.trainer.speech.cues import Cue
 from seatwise.trainer.speech.microphones import parse_microphones
-from seatwise.trainer.speech.subtitles import parse_subtitles
-from seatwise.trainer.speech.transcript import name_from_transcript
+from seatwise.trainer.speech.subtitles import name_from_transcript, parse_subtitles
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,19 +16,15 @@ from seatwise.trainer.tracking.detection import classic_faces, neural_faces
 from seatwise.trainer.tracking.mouths import mouth_motion, mouth_patches
 from seatwise.trainer.tracking.paths import FacePath, trace
 from seatwise.trainer.tracking.segments import Segment
-from seatwise.trainer.tracking.tracks import VideoTrack, join
+from seatwise.trainer.tracking.tracks import Piece, VideoTrack, join
 from seatwise.vision.engine import Features, load_engine
-from seatwise.vision.faces import Face
+from seatwise.vision.faces import Face, judge
 from seatwise.vision.portrait import crop
-from seatwise.vision.quality import judge
 
 CLEAR_WEIGHT = 0.6
 """A face of this quality is clear enough to be taken at its word."""
 OTHER_FACE = -4.0
 """The log-likelihood ratio under which two clear looks are of two people."""
-
-Piece = tuple[VideoTrack, list[bytes]]
-"""With the best crops of its face, which have no ids until they are stored."""
 
 
 @dataclass(frozen=True, slots=True)

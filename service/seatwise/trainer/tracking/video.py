@@ -10,11 +10,11 @@ from pathlib import Path
 import av
 
 from seatwise.capture.clip import open_clip, read_clip
-from seatwise.domain.cores import usable_cores
 from seatwise.domain.errors import Refused
+from seatwise.host.concurrency import usable_cores
 from seatwise.trainer.tracking.segments import VideoFrame, split
-from seatwise.trainer.tracking.store import SegmentStore
-from seatwise.trainer.tracking.tracker import Piece, VideoTracker
+from seatwise.trainer.tracking.tracker import VideoTracker
+from seatwise.trainer.tracking.tracks import Piece, SegmentStore
 
 VERSION = 3
 """Raise it whenever tracking changes, so that no run resumes from older work."""

@@ -1,0 +1,1 @@
+"""What Seatwise needs from the machine: its clock, cores, ports and signals."""

@@ -1,0 +1,1 @@
+"""Sends events to subscribers by other ways than HTTP."""

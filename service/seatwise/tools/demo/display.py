@@ -1,0 +1,47 @@
+"""Shows the room: a live table on a terminal, and else a line for each event."""
+
+import json
+
+from rich.console import Console
+from rich.live import Live
+from rich.table import Table
+from rich.text import Text
+
+from seatwise.client.text import describe, sitter
+from seatwise.live.live_room import LiveRoom
+
+COLOURS = {"identified": "green", "identifying": "cyan", "unknown": "yellow"}
+
+
+class Display:
+    def __init__(self, venue: LiveRoom) -> None:
+        self._venue = venue
+        self._console = Console()
+
+    def narrate(self, line: str) -> None:
+        self._console.print(Text(f"-- {line}", "dim"), soft_wrap=True)
+
+    async def show(self) -> None:
+        events = self._venue.journal.follow()
+        if not self._console.is_terminal:
+            async for messages in events:
+                for event in (json.loads(message.text) for message in messages):
+                    if event["type"] != "heartbeat":
+                        print(describe(event), flush=True)
+            return
+        with Live(self._table(), console=self._console, auto_refresh=False) as live:
+            async for _ in events:
+                live.update(self._table(), refresh=True)
+
+    def _table(self) -> Table:
+        table = Table("Seat", "State", "Sitter", "Microphone", "Camera", min_width=72)
+        for seat in self._venue.snapshot()["seats"]:
+            speaking = self._venue.room.seats[seat["seat"]].microphone_since is not None
+            table.add_row(
+                Text(seat["label"]),
+                Text(seat["state"], COLOURS.get(seat["state"], "dim")),
+                Text(sitter(seat)),
+                Text("open" * speaking, "red"),
+                Text(seat["camera"], "dim" if seat["camera"] == "ok" else "red"),
+            )
+        return table

@@ -1,0 +1,100 @@
+"""Sets the demo up in a temporary folder, and runs the real daemon on it."""
+
+import asyncio
+import signal
+import tempfile
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+import uvloop
+
+from seatwise.config.file import Config
+from seatwise.config.recognition import EngineName
+from seatwise.config.section import Address
+from seatwise.config.sources import parse_source
+from seatwise.daemon.serve import started
+from seatwise.domain.errors import SeatwiseError
+from seatwise.enrolment.enroller import Choices, Enroller
+from seatwise.host.concurrency import running
+from seatwise.storage.database import Database
+from seatwise.storage.face_memory import FaceMemory
+from seatwise.storage.gallery import Gallery
+from seatwise.storage.tokens import add_operator, load_tokens, sign_in_link
+from seatwise.tools.demo.display import Display
+from seatwise.tools.demo.meeting import SEATS, DemoMeeting, free_address
+from seatwise.tools.demo.newcomer import enrol_newcomer
+from seatwise.tools.simulator.serve import simulating
+from seatwise.vision.engine import load_engine
+from seatwise.vision.models import MODELS, ModelsMissing, locate
+
+OWN_SEAT = SEATS.stop
+
+
+def run_demo(seconds: float | None, camera: str | None, name: str) -> None:
+    with (
+        tempfile.TemporaryDirectory(prefix="seatwise-demo-") as folder,
+        closing(DemoMeeting()) as play,
+    ):
+        seats = [{"id": seat, "source": unit.address} for seat, unit in play.units.items()]
+        if camera:
+            try:
+                parse_source(camera)
+            except ValueError as error:
+                raise SeatwiseError(f"--camera: {error}.") from None
+            seats.append({"id": OWN_SEAT, "source": camera})
+            play.hall.seats.append(OWN_SEAT)
+            play.hall.add_delegate("", name)
+        settings: dict[str, Any] = {
+            "data_dir": Path(folder),
+            "engine": _engine_name(),
+            "recognition": {"picture_check": False},
+            "http": {"listen": free_address()},
+            "events": {"listen": free_address()},
+            "control": {"url": free_address(), "write": "on", "seating_gives_votes": False},
+            "seats": seats,
+        }
+        _enrol(Config.model_validate(settings), play, name if camera else None)
+        try:
+            uvloop.run(_perform(settings, play, seconds))
+        finally:
+            FaceMemory(Path(folder)).path.unlink(missing_ok=True)
+
+
+def _engine_name() -> EngineName:
+    try:
+        for model in MODELS:
+            locate(model)
+    except ModelsMissing:
+        print("The neural models cannot be had here, so the demo goes on with the classic engine.")
+        return "classic"
+    return "neural"
+
+
+def _enrol(config: Config, play: DemoMeeting, newcomer: str | None) -> None:
+    with closing(Database(config.data_dir)) as database:
+        enroller = Enroller(Gallery(database), load_engine(config.engine, config.recognition))
+        added = sum(one.added for one in enroller.enrol_files(play.enrolment, Choices()))
+        print(f"Enrolled {len(play.enrolment)} people from {added} photos of the AT&T face set.")
+        print("They are stills, so the demo turns off the check that refuses pictures of people.")
+        if newcomer:
+            print("Look at the camera for a few seconds.", flush=True)
+            enrol_newcomer(enroller, config.seats[-1], newcomer)
+            print(f"Enrolled {newcomer}, for seat {OWN_SEAT}. Nothing is kept after the demo.")
+
+
+async def _perform(settings: dict[str, Any], play: DemoMeeting, seconds: float | None) -> None:
+    stop = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    config = Config.model_validate(settings)
+    port = Address.parse(settings["control"]["url"]).port
+    async with simulating(play.hall, port), started(config) as node:
+        display, url = Display(node.venue), config.http.local_url
+        operator = add_operator(config.data_dir, "Demo operator")
+        print(f"Open the console: {sign_in_link(url, operator)}")
+        print(f"The lower third: {url}/captions?token={load_tokens(config.data_dir).read_only}")
+        print(f"Events are on tcp://{config.events.listen}. Ctrl+C stops.", flush=True)
+        async with running(display.show(), play.perform(display.narrate)):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(stop.wait(), seconds)
