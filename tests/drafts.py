@@ -3,8 +3,8 @@
 import io
 import zipfile
 
-from seatwise.enrolment.draft import Draft, Entry
-from seatwise.enrolment.filling import File, fill
+from seatwise.enrolment.draft import Draft
+from seatwise.enrolment.files import InputFile, fill
 from seatwise.enrolment.roster import read_roster
 from tests.cast import NAMES, PHOTOS
 
@@ -22,9 +22,10 @@ def zipped(files, compression=zipfile.ZIP_DEFLATED):
     return packed.getvalue()
 
 
-def drafted(engine, roster, photos):
-    draft = Draft([Entry(listing) for listing in read_roster(roster.encode(), "roster")])
-    list(fill(draft, engine, [File(n, len(p), lambda p=p: p) for n, p in photos.items()]))
+def drafted(engine, roster, photos, name="roster.csv"):
+    draft = Draft()
+    draft.set_roster(read_roster(roster.encode(), name), name)
+    list(fill(draft, engine, [InputFile(n, len(p), lambda p=p: p) for n, p in photos.items()]))
     return draft
 
 

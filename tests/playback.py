@@ -1,24 +1,21 @@
 """Plays composed scenes through the daemon's own code, and judges what the seats showed."""
 
-import json
+import asyncio
+import tempfile
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 
 from seatwise.config.file import Config
 from seatwise.domain.errors import Refused
 from seatwise.domain.picture import ArrayPicture
 from seatwise.live.replay import RoomReplay
-from seatwise.live.saved_seating import (
-    REJECTIONS,
-    faces_to_remember,
-    restore_seating,
-    saved_rejections,
-    saved_seat,
-    seat_key,
-)
-from seatwise.room.saved import SavedSeat
+from seatwise.live.saved_seating import SavedSeating
+from seatwise.live.saved_state import SavedState
+from seatwise.storage.database import Database
+from seatwise.storage.events import EventLog
 from seatwise.tools.evaluation.trials import classifier_of
 from seatwise.vision.observer import LookTools
 from seatwise.vision.portrait import find_portrait
@@ -80,13 +77,16 @@ class Playback:
     def restart(self, with_face_memory=True):
         before, now = self.seating, self.replay.now
         before.room.settle(now)
-        seats = before.room.seats.values()
-        memory = {seat_key(one.id): saved_seat(one.record, SavedSeat.of(one)) for one in seats}
-        memory = json.loads(json.dumps(memory | {REJECTIONS: saved_rejections(before)}))
-        faces = faces_to_remember(before, "", {}).faces if with_face_memory else {}
         self.replay = RoomReplay(self._config, self._tools, self._classifier)
         self.replay.now = now
-        restore_seating(self.seating, memory, faces, now)
+        with tempfile.TemporaryDirectory() as folder, closing(Database(Path(folder))) as database:
+            saved = SavedSeating(state := SavedState(EventLog(database)), before)
+            for seat_id in before.room.seats:
+                saved.save_seat(seat_id, record_changed=True)
+            saved.save_rejections()
+            asyncio.run(state.store())
+            faces = saved.faces("", {}).faces if with_face_memory else {}
+            SavedSeating(SavedState(EventLog(database)), self.seating).restore(faces, now)
         self.seating.room.settle(now)
 
     def shown(self, seat=1):

@@ -10,9 +10,9 @@ FINGERPRINT = "sface-1"
 
 
 class Population:
-    def __init__(self, seed=0):
-        self.prior, self._random = load_prior(FINGERPRINT), np.random.default_rng(seed)
-        self._to_vector = np.linalg.inv(self.prior.axes)
+    def __init__(self, seed=0, fingerprint=FINGERPRINT):
+        self.prior, self._random = load_prior(fingerprint), np.random.default_rng(seed)
+        self._to_vector = np.linalg.pinv(self.prior.axes)
 
     def person(self):
         """A point in the prior's space."""

@@ -4,32 +4,30 @@ import asyncio
 import itertools
 import threading
 from collections import Counter, defaultdict, deque
-from contextlib import AsyncExitStack, closing
-from functools import cache
+from contextlib import AsyncExitStack, asynccontextmanager, closing
+from dataclasses import replace
 
 import httpx
 import uvloop
 from starlette.responses import Response
 
 from seatwise.config.file import Config
+from seatwise.daemon.cameras import Cameras
 from seatwise.daemon.serve import started
-from seatwise.domain.looks import CameraHealth, SeatLook
-from seatwise.domain.people import Person
-from seatwise.domain.seats import Moment
-from seatwise.enrolment.samples import samples_of
-from seatwise.recognition.classifiers import load_likeness
+from seatwise.domain.looks import CameraHealth
+from seatwise.domain.people import Person, Sample
 from seatwise.storage.database import Database
 from seatwise.storage.gallery import Gallery
-from seatwise.storage.tokens import load_tokens
-from seatwise.tools.demo.stage import subjects
+from seatwise.storage.tokens import add_operator, load_tokens
 from seatwise.tools.simulator.serve import hall_in_session, simulating
-from seatwise.vision.engine import load_engine
 from tests.harness import free_port, until
-from tests.looks import hidden, known_face, observation
+from tests.looks import hidden, observation, seen_face
+from tests.population import Population
 
 A, B, C = NAMES = ("Person A", "Person B", "Person C")
 STRANGER = "a stranger"
-_face_ids = itertools.count(10**9)
+FINGERPRINT = "hog-1"
+_tracks = itertools.count(1)
 
 
 class Background:
@@ -74,14 +72,11 @@ class Background:
         return asyncio.run_coroutine_threadsafe(call(), self._loop).result(30)
 
 
-@cache
-def any_face():
-    engine, photo = load_engine("classic"), next(iter(subjects().values()))[0]
-    return samples_of(engine, load_likeness(engine.fingerprint), photo, "digest")
-
-
 class Stand(Background):
-    """Entering it again is a restart. Its cameras give no picture, and `show` speaks for them."""
+    """The whole service, which gets its looks from `show` and `look` and not from cameras.
+
+    People's faces are made-up vectors. Entering it again is a restart.
+    """
 
     def __init__(self, folder, people=NAMES, seats=4, **settings):
         self.url, self.data_dir = f"http://127.0.0.1:{free_port()}", folder / "data"
@@ -97,52 +92,77 @@ class Stand(Background):
         self.people = {
             one.name: one for one in (Person(p) if isinstance(p, str) else p for p in people)
         }
+        world = Population(fingerprint=FINGERPRINT)
+        self._vectors = {name: world.face(2 * world.person()) for name in (*self.people, STRANGER)}
         with closing(Database(self.data_dir)) as database:
             gallery = Gallery(database)
             with database.writing():
-                for person in self.people.values():
-                    gallery.add(person, any_face(), "photo")
+                for name, person in self.people.items():
+                    sample = Sample(b"", 1.0, self._vectors[name], FINGERPRINT, "digest")
+                    gallery.add(person, [sample], "photo")
         self.tokens = load_tokens(self.data_dir)
 
     async def _open(self, stack):
-        (no_picture := self.data_dir.parent / "empty.mp4").touch()
-        seats = [{"source": str(no_picture)} | seat for seat in self._seats]
+        @asynccontextmanager
+        async def no_cameras(live, engine, report, registry):
+            self._report = report
+            live.direct_to(self.attention.__setitem__)
+            yield Cameras(lambda seats: None)
+
+        seats = [{"source": f"tcp://127.0.0.1:{seat['id'] + 1}"} | seat for seat in self._seats]
         headers = {"Authorization": f"Bearer {self.tokens.operator}"}
         self.http = stack.enter_context(plain_client(self.url, headers))
-        config = Config.model_validate(self._settings | {"seats": seats})
-        self.node = await stack.enter_async_context(started(config))
-        self.venue, self.events = self.node.venue, []
-        self.venue.observe = lambda *_: None
-        self.venue.journal.listeners.append(self.events.append)
+        self.config = Config.model_validate(self._settings | {"seats": seats})
+        self.attention, self.events, self._tracks = {}, [], {}
+        service = await stack.enter_async_context(started(self.config, no_cameras))
+        self.live, self.gallery = service.live, service.recogniser.gallery
+        self.live.events.listeners.append(self.events.append)
 
     def show(self, seat, name):
-        """One telling look: a person's name, `STRANGER`, or None for an empty seat."""
-        self.do(self.show_now, seat, name)
+        """Look until the seat has decided on a person's name, `STRANGER`, or None for nobody."""
+        self.show_all({seat: name})
 
-    def show_now(self, seat, name, **fields):
-        """`fields` are of the `FaceEvidence`."""
-        person = self.people.get(name)
-        sitter = self.venue.room.seats[seat].sitter
-        stays = sitter and sitter.face.person_id == (person and person.id)
-        face_id = sitter.face.id if stays else next(_face_ids)
+    def show_all(self, names):
+        def decided(seat, name):
+            status, person = self.live.seat(seat), self.people.get(name)
+            if name is None:
+                return status.record.state == "empty"
+            if person:
+                return status.face_says == person.id and status.record.camera == "ok"
+            return status.record.reason == "not_recognised"
 
-        def faces(now_s):
-            return [known_face(seat, face_id, person and person.id, now_s, **fields)] * bool(name)
+        def all_decided():
+            self.look(*(self.face(seat, name) for seat, name in names.items()))
+            return self.do(lambda: all(decided(*one) for one in names.items()))
 
-        self._look(observation(seat), faces)
+        until(all_decided, 10, f"the room's decision on {names}")
+
+    def face(self, seat, name, **fields):
+        """One look at this face, as a new track if the seat showed another before."""
+        if self._tracks.get(seat, (None,))[0] != name:
+            self._tracks[seat] = name, next(_tracks)
+        if name is None:
+            return observation(seat)
+        face = seen_face(seat, **{"vector": self._vectors[name]} | fields)
+        return observation(seat, faces=[replace(face, track=self._tracks[seat][1])])
+
+    def look(self, *observations):
+        for one in observations:
+            self._report(one)
+        self.do(lambda: None)
 
     def hide(self, seat):
-        self.do(self._look, hidden(seat))
+        self.look(hidden(seat))
 
     def lose(self, seat):
-        self.do(self._look, observation(seat, CameraHealth.LOST))
+        self.look(observation(seat, CameraHealth.LOST))
 
     def assign(self, seat, name, operator="first operator"):
-        def assign():
-            with self.venue.changing() as room:
-                room.assign(seat, self.people[name].id, operator, Moment.now())
-
-        self.do(assign)
+        """Over HTTP, with that operator's own token."""
+        tokens = load_tokens(self.data_dir).named
+        token = tokens.get(operator) or add_operator(self.data_dir, operator)
+        body, headers = {"person": self.people[name].id}, {"Authorization": f"Bearer {token}"}
+        self.http.put(f"/api/v1/seats/{seat}/person", json=body, headers=headers).raise_for_status()
 
     def get(self, path):
         return self.http.get(f"/api/v1/{path}").raise_for_status().json()
@@ -153,18 +173,6 @@ class Stand(Background):
     def microphones(self, *speakers, requests=()):
         body = {"speakers": speakers, "requests": requests}
         return self.http.put("/api/v1/microphones", json=body).raise_for_status().json()
-
-    def _look(self, look, faces=lambda now_s: ()):
-        """A face has been at rest for a second already."""
-        now = Moment.now()
-        with self.venue.changing() as room:
-            seat = room.seats[look.seats[0].seat]
-            for face in faces(now.steady_s):
-                place = {face.id: (face.track, face.places[seat.id])}
-                seat.layout.note_faces(place, now.steady_s - 1)
-            room.observe(look, faces(now.steady_s), now)
-        for observer in self.venue.observers:
-            observer(SeatLook(seat.id, seat.seen, look), None)
 
 
 class Simulator(Background):

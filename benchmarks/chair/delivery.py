@@ -10,7 +10,6 @@ from contextlib import contextmanager
 import numpy as np
 import zmq
 
-from tests.cast import NAMES, SeatCamera
 from tests.harness import free_port
 from tests.stand import A, Stand, plain_client
 
@@ -22,23 +21,22 @@ BACKLOG = {"sse": 30_000, "zeromq": 30_000, "cocon": 1000}
 
 def measure(folder):
     feed = {"listen": f"127.0.0.1:{free_port()}"}
-    with SeatCamera(NAMES[0]) as camera:
-        seats = [{"id": n, "source": camera.address} for n in range(1, SEATS + 1)]
-        with Stand(folder, seats=seats, cocon={"feed": feed}) as stand:
-            config = stand.node.config
-            listening = {"cocon": config.cocon.feed, "sse": config.http, "zeromq": config.events}
-            for transport, section in listening.items():
-                ms = _delays(stand, transport, section.listen.port) * 1000
-                median, p99, worst = np.percentile(ms, (50, 99, 100))
-                print(
-                    f"{transport:7} median {median:.1f} ms, p99 {p99:.1f} ms, worst {worst:.1f} ms"
-                )
+    with Stand(folder, seats=SEATS, cocon={"feed": feed}) as stand:
+        config = stand.config
+        listening = {"cocon": config.cocon.feed, "sse": config.http, "zeromq": config.events}
+        for transport, section in listening.items():
+            ms = _delays(stand, transport, section.listen.port) * 1000
+            median, p99, worst = np.percentile(ms, (50, 99, 100))
+            print(f"{transport:7} median {median:.1f} ms, p99 {p99:.1f} ms, worst {worst:.1f} ms")
 
 
 def _delays(stand, transport, port):
     def decide(number):
         started = time.monotonic()
-        stand.show_now(1, None if number % 2 else A)
+        if number % 2:
+            stand.live.set_badges({})
+        else:
+            stand.live.set_badges({1: stand.people[A].id})
         return started
 
     token = stand.tokens.read_only

@@ -5,11 +5,11 @@ import time
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
+from seatwise.domain.events import MeetingChanged, SeatChanged, SpeakersChanged
 from seatwise.domain.looks import CameraHealth
 from seatwise.domain.seats import By, SeatRecord, SeatState, timestamp
-from seatwise.live.records import stored
 from seatwise.storage.database import Database
-from seatwise.storage.events import Event, EventLog, Run
+from seatwise.storage.events import EventLog, Run, StoredEvent
 from tests.stand import Stand
 
 SIZES = ((50, 1000), (1000, 100_000))
@@ -38,24 +38,26 @@ def _store_meeting(stand, count):
     def entry(seat):
         return {"seat": seat, "label": str(seat), "person": ids[seat]}
 
-    def event(seq):
+    def change_at(seq):
         """One in ten is a speaker with five in the queue."""
         now, seat = start + timedelta(hours=8 * seq / count), chance.randrange(len(ids))
         if seq in (1, count):
             state = {"state": "started", "seats": []} if seq == 1 else {"state": "ended"}
-            return Event(seq, now, "meeting", {"meeting": meeting} | state)
+            return now, MeetingChanged(meeting=meeting, **state)
         if seq % 10 == 0:
             speakers = [entry(seat) | {"checking": False, "since": timestamp(now)}]
             queue = [entry(one) for one in chance.sample(range(len(ids)), 5)]
-            return Event(
-                seq, now, "speaker", entry(seat) | {"speakers": speakers, "requests": queue}
-            )
+            return now, SpeakersChanged(**entry(seat), speakers=speakers, requests=queue)
         camera = CameraHealth.OK if chance.random() < 0.9 else CameraHealth.LOST
         record = SeatRecord(seat, str(seat), SeatState.EMPTY, camera, now)
         if chance.random() < 0.7:
             sitter = ids[seat], By.FACE, 0.99, now
             record = SeatRecord(seat, str(seat), SeatState.IDENTIFIED, camera, now, *sitter)
-        return Event(seq, now, "seat", stored(record) | {"previous": None})
+        return now, SeatChanged.of(record, previous=None)
+
+    def event(seq):
+        now, change = change_at(seq)
+        return StoredEvent(seq, now, change.type, change.model_dump_json(exclude_unset=True))
 
     with closing(Database(stand.data_dir)) as database:
         run = Run("epoch", start, start + timedelta(hours=8), count, True)

@@ -23,8 +23,8 @@ def whole_room(folder):
 def _fill(folder, names, simulator):
     control = {"url": simulator.url, "write": "on", "seating_gives_votes": False}
     with Stand(folder, names, len(names), control=control) as stand:
-        until(lambda: stand.venue.meeting)
+        until(lambda: stand.live.meeting)
         started = time.monotonic()
-        stand.do(lambda: [stand.show_now(seat, name) for seat, name in enumerate(names, 1)])
+        stand.show_all(dict(enumerate(names, 1)))
         until(lambda: len(simulator.hall.applied) == len(names))
         return time.monotonic() - started

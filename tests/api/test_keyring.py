@@ -1,6 +1,6 @@
 import pytest
 
-from seatwise.api.keyring import GUESSES_S, MAX_GUESSES, SIGNED_IN_S, Caller, Guesses, Keyring
+from seatwise.api.keyring import GUESSES_S, MAX_GUESSES, SIGNED_IN_S, Guesses, Keyring
 from seatwise.domain.errors import SeatwiseError
 from seatwise.storage.tokens import add_operator, load_tokens
 
@@ -23,9 +23,9 @@ def test_a_client_that_repeats_a_stale_token_locks_nobody_out():
 
 def test_a_cookie_names_its_operator_until_it_ends_and_cannot_be_prolonged(tmp_path):
     add_operator(tmp_path, "Zoë")
-    keyring = Keyring(load_tokens(tmp_path), tmp_path)
+    keyring = Keyring(load_tokens(tmp_path), tmp_path, 8800)
     cookie = keyring.cookie("Zoë", 0)
-    assert keyring.signed_in(cookie, 1) == Caller("Zoë")
+    assert keyring.signed_in(cookie, 1).operator == "Zoë"
     assert keyring.signed_in(cookie, SIGNED_IN_S) is None
     assert keyring.signed_in("9" + cookie, 1) is None
 

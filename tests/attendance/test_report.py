@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 
 from seatwise.attendance import report as reporting
 from seatwise.attendance.tally import Tally
+from seatwise.domain.events import MeetingChanged, PausesChanged, SeatChanged, SpeakersChanged
 from seatwise.domain.people import Person
+from seatwise.domain.seats import SeatRecord
 from seatwise.storage.database import Database
-from seatwise.storage.events import Event, EventLog, Run
+from seatwise.storage.events import EventLog, Run, StoredEvent
 
 PEOPLE = {id_: Person(f"Person {id_}", id_) for id_ in "abc"}
 MEETING = {"id": "m", "title": "Plenary", "started_at": "2027-01-15T08:00:00Z"}
@@ -22,20 +24,22 @@ def at(seconds):
 
 def seat(number, person, camera="ok", state=None):
     state = state or ("identified" if person else "empty")
-    fields = {"seat": number, "label": str(number), "person": person}
-    return "seat", fields | {"camera": camera, "state": state}
+    return SeatChanged.of(
+        SeatRecord(number, str(number), state, camera, at(0), person), previous=None
+    )
 
 
-def speaks(number=None, person=None, checking=False, since="first"):
-    entry = {"seat": number, "label": str(number), "person": person, "checking": checking}
-    return "speaker", {"speakers": [entry | {"since": since}] if number else []}
+def speaks(number=None, person=None, checking=False, since=0):
+    entry = {"seat": number, "label": str(number), "person": person}
+    speakers = [entry | {"checking": checking, "since": at(since)}] if number else []
+    return SpeakersChanged(**entry, speakers=speakers, requests=[])
 
 
 def start(*seats):
-    return "meeting", {"meeting": MEETING, "state": "started", "seats": [s for _, s in seats]}
+    return MeetingChanged(meeting=MEETING, state="started", seats=seats)
 
 
-END = "meeting", {"meeting": MEETING, "state": "ended"}
+END = MeetingChanged(meeting=MEETING, state="ended")
 
 
 @pytest.fixture
@@ -48,7 +52,11 @@ def report(tmp_path, monkeypatch):
             log, seq, started = EventLog(database), 0, 0
             for seconds, step in timeline:
                 seq += step != STOP
-                events = [] if step == STOP else [Event(seq, at(seconds), *step)]
+                events = (
+                    []
+                    if step == STOP
+                    else [StoredEvent(seq, at(seconds), step.type, step.model_dump_json())]
+                )
                 log.append(Run("epoch", at(started), at(seconds), seq, False), events, {})
                 started += step == STOP
             found = reporting.report(log, "latest", PEOPLE, now and at(now))
@@ -118,7 +126,7 @@ def test_a_break_too_long_to_keep_the_seating_is_not_attendance(report):
 
 
 def test_a_pause_is_time_without_a_picture(report):
-    paused, resumed = ("pause", {"paused": [1]}), ("pause", {"paused": []})
+    paused, resumed = PausesChanged(paused=[1]), PausesChanged(paused=[])
     rows = report((0, paused), (5, start(seat(1, "a"))), (8, resumed), (20, paused), (30, END))
     assert of(rows["a"], "seen_s", "without_picture_s") == (12, 13)
 
@@ -133,7 +141,7 @@ def test_the_totals_equal_a_count_by_the_second(seconds):
     tally, expected = Tally(PEOPLE), {id_: [0, 0] for id_ in PEOPLE}
     for time, (order, pictured, stops) in enumerate(seconds):
         for number, person in [(1, None), (2, None), (1, order[0]), (2, order[1])]:
-            tally.seat(seat(number, person, "ok" if pictured else "lost")[1], time)
+            tally.seat(seat(number, person, "ok" if pictured else "lost"), time)
         if stops:
             tally.interrupt(time)
         for person in PEOPLE.keys() & order[:2]:

@@ -7,8 +7,7 @@ import pytest
 
 from seatwise.client import Client, ClientError, Disconnected, FloorSnapshot, Snapshot
 from seatwise.client import client as client_module
-from seatwise.domain.seats import Moment
-from seatwise.live import journal
+from seatwise.live import event_stream
 from seatwise.storage.tokens import rotate_token
 from tests.conftest import ROOT
 from tests.harness import until
@@ -35,15 +34,16 @@ def test_an_event_between_the_snapshots_is_neither_lost_nor_repeated(tmp_path, m
             stand.show(1, A)
             stand.microphones(1)
             taken = snapshot()
-            stand.do(stand.venue.journal.publish, "of a later version", {}, Moment.now().utc)
+            stand.http.put("/api/v1/seats/4/pause", json={"paused": True})
             stand.show(2, B)
             return taken
 
         monkeypatch.setattr(client, "snapshot", late_snapshot)
         updates = client.follow()
-        seats, floor, event = next(updates), next(updates), next(updates)
+        seats, floor, *events = (next(updates) for _ in range(4))
         assert seats.seats[0].person.name == floor.person.name == A
-        assert (event.seat, event.seq, client.seats[2].person.name) == (2, seats.seq + 2, B)
+        assert [(one.seat, one.seq - seats.seq) for one in events] == [(2, 2), (2, 3)]
+        assert client.seats[2].person.name == B
 
 
 @pytest.mark.parametrize("kept", [True, False])
@@ -54,12 +54,12 @@ def test_after_a_restart_come_the_missed_events_if_kept_and_a_snapshot(tmp_path,
         with stand:
             up_to(updates, FloorSnapshot)
         assert isinstance(next(updates), Disconnected)
-        monkeypatch.setattr(journal, "RESUMABLE", 100 if kept else 1)
+        monkeypatch.setattr(event_stream, "RESUMABLE", 100 if kept else 1)
         with stand:
             stand.show(1, A)
             stand.show(1, B)
             *missed, _ = up_to(updates, Snapshot)
-            assert [event.person.name for event in missed] == [A, B] * kept
+            assert [event.person.name for event in missed if event.person] == [A, B] * kept
             assert client.seats[1].person.name == B
 
 
@@ -75,7 +75,7 @@ def test_an_open_stream_ends_when_its_token_is_rotated(tmp_path):
         updates = client.follow()
         up_to(updates, FloorSnapshot)
         stand.show(1, A)
-        assert next(updates).person.name == A
+        assert [next(updates).state for _ in range(2)] == ["identifying", "identified"]
         rotate_token(stand.data_dir, "read-only")
         old = {"Authorization": f"Bearer {stand.tokens.read_only}"}
         until(lambda: stand.http.get("/api/v1/seats", headers=old).status_code == 401)
@@ -113,6 +113,11 @@ def test_the_python_example_and_watch_print_what_happens(tmp_path):
         assert example() == "Speaking: None" and "seat 1  offline" in watch()
         stand.show(1, A)
         stand.microphones(1)
-        assert [example(), example()] == [f"Seat 1 {A}", f"Speaking: {A}"]
-        assert watch().endswith(f"seat 1  identified  {A} (0.99)")
+        assert [example() for _ in range(3)] == [
+            "Seat 1 -",
+            f"Seat 1 {A}",
+            f"Speaking: {A}",
+        ]
+        assert watch().endswith("seat 1  identifying")
+        assert f"seat 1  identified  {A} (" in watch()
         assert watch().endswith(f"speaker  {A} at 1")

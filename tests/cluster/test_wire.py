@@ -8,14 +8,17 @@ from hypothesis import strategies as st
 
 from seatwise.cluster.wire import Grant, ObservationMessage, Orders
 from seatwise.config.seats import CameraConfig, SeatConfig
-from seatwise.domain.looks import Attention, BodyMatch, CameraHealth
+from seatwise.domain.looks import Attention, BodyMatch, CameraHealth, FaceFault
 from tests.looks import observation, seen_face
 
 
 @given(st.binary(), st.text(), st.lists(st.floats(-9, 9, width=32), min_size=1))
 def test_an_observation_arrives_as_it_was_sent(picture, text, values):
     vector = np.array(values, np.float32)
-    faces = seen_face(3, vector, hint=text, crop=picture, moved=False), seen_face(4, None)
+    faces = (
+        seen_face(3, vector, fault=FaceFault.DARK, crop=picture, moved=False),
+        seen_face(4, None),
+    )
     view = {"body": BodyMatch.ABSENT, "outline": picture, "preview": picture[::-1]}
     sent = replace(observation(3, CameraHealth.FROZEN, faces, **view), age_s=0.25)
     sighting = ObservationMessage.model_validate_json(

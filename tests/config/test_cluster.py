@@ -1,7 +1,7 @@
 import pytest
 
 from seatwise.cli.options import DEFAULT_CONFIG
-from seatwise.cli.worker import worker_config
+from seatwise.cli.running import worker_config
 from seatwise.config.cluster import BrokerAddress
 from seatwise.config.file import load_config
 from seatwise.domain.errors import SeatwiseError

@@ -7,7 +7,6 @@ import pytest
 
 from seatwise.control import link, writer
 from seatwise.control.system import LoginMode
-from seatwise.domain.evidence import Match
 from seatwise.domain.people import Person
 from seatwise.tools.simulator.cocon import SECRETS
 from tests.harness import name_in, until
@@ -57,7 +56,7 @@ def test_arrivals_swaps_and_departures_are_each_written_once(linked, simulator, 
         stand.show(1, A)
         stand.show(2, B)
         await_seating(simulator, {1: 1, 2: 2})
-        stand.do(lambda: (stand.show_now(1, B), stand.show_now(2, A)))
+        stand.show_all({1: B, 2: A})
         await_seating(simulator, {1: 2, 2: 1})
         stand.show(1, None)
         await_seating(simulator, {2: 1})
@@ -83,7 +82,7 @@ def test_meetings_microphones_and_delegates_are_followed(linked, simulator, driv
 
         simulator.do(hall.add_delegate, "Person", "D")
         until(lambda: [one["person"] for one in stand.get("control/delegates")["delegates"]][3:])
-        until(lambda: "Person D" in {one.name for one in stand.venue.people.values()})
+        until(lambda: "Person D" in {one.name for one in stand.live.people.values()})
         simulator.do(hall.end_meeting)
         simulator.do(hall.start_meeting, "Second")
         until(lambda: len(stand.get("meetings")["meetings"]) == 2)
@@ -143,7 +142,7 @@ def test_a_vote_that_opens_between_two_writes_stops_the_second(linked, simulator
     hall = simulator.hall
     hall.watch(lambda change, _: change == "seating" and hall.set_voting(True))
     with linked(**BY_FACE) as stand:
-        stand.do(lambda: (stand.show_now(1, A), stand.show_now(2, B)))
+        stand.show_all({1: A, 2: B})
         until(lambda: hall.voting)
         simulator.await_passes()
         assert (hall.writes, hall.applied) == ([("seat", 1, 1)], {})
@@ -172,7 +171,7 @@ def test_a_delegate_who_declines_recognition_stays_seated(linked, simulator):
     with linked(**BY_FACE) as stand:
         stand.show(1, A)
         await_seating(simulator, {1: 1})
-        gallery = stand.node.gallery
+        gallery = stand.gallery
         gallery.save(replace(gallery.person(stand.people[A].id), declined=True))
         until(lambda: stand.seat(1)["state"] == "unknown")
         simulator.await_passes()
@@ -309,7 +308,7 @@ def test_a_name_that_is_withheld_stays_seated_in_the_control_system(linked, simu
     with linked("cocon", **BY_FACE) as stand:
         stand.show(1, A)
         await_seating(simulator, {1: 1})
-        stand.do(lambda: stand.show_now(1, A, match=Match.DIFFERENT))
+        stand.look(stand.face(1, A, vector=None))
         assert (stand.seat(1)["state"], stand.seat(1)["reason"]) == ("unknown", "unverified")
         simulator.await_passes()
         assert simulator.hall.seating == {1: 1}

@@ -1,16 +1,17 @@
 import asyncio
-from dataclasses import replace
+import json
+from dataclasses import astuple, replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from seatwise.config.file import Config
-from seatwise.daemon import probation
 from seatwise.domain.people import Person
 from seatwise.domain.seats import Moment
 from seatwise.host import clock
-from seatwise.live.journal import Journal
+from seatwise.live import restored_seats
 from seatwise.live.live_room import LiveRoom
+from seatwise.live.saved_state import SavedState
 from seatwise.storage.database import Database
 from seatwise.storage.events import EventLog
 from seatwise.storage.face_memory import FaceMemory, RememberedFaces
@@ -57,38 +58,38 @@ def test_after_a_kill_sitters_and_overrides_come_back_and_are_verified(known_thr
         until(lambda: site.seat(1)["verified_at"] > after["seats"][0]["verified_at"])
         assert site.stop() == 0
     events = EventLog(Database(known_three / "data")).read(before["seq"], kind="seat")
-    assert {e.payload["seat"] for e in events if e.payload["previous"] != e.payload["person"]} == {
-        3
-    }
+    changes = [event.change() for event in events]
+    assert {one.seat for one in changes if one.previous != one.person} == {3}
 
 
 def start(folder):
     seats = [{"id": number, "source": "tcp://127.0.0.1:1"} for number in (1, 2)]
-    venue = LiveRoom(Config(seats=seats), "sface-1", Journal(EventLog(Database(folder))))
-    venue.restore(PEOPLE, set(), RememberedFaces())
-    return venue
+    live = LiveRoom(Config(seats=seats), "sface-1", SavedState(EventLog(Database(folder))))
+    live.restore(RememberedFaces())
+    live.set_people(PEOPLE, set(), {})
+    return live
 
 
 async def restart(folder, monkeypatch, clock_moved_s, kept):
     """Two operator-seated people, a power cut, and a boot."""
-    venue = start(folder)
-    with venue.changing() as room:
-        room.assign(1, "a", "operator", Moment.now())
-        room.assign(2, "b", "operator", Moment.now())
-    await venue.journal.store()
-    log = venue.journal.event_log
+    live = start(folder)
+    with live.changing() as seating:
+        seating.room.assign(1, "a", "operator", Moment.now())
+        seating.room.assign(2, "b", "operator", Moment.now())
+    await live.saved.store()
+    log = live.saved.event_log
     alive_at = datetime.now(UTC) - timedelta(seconds=clock_moved_s)
     log.append(replace(log.last_run(), alive_at=alive_at), [], {})
     monkeypatch.setattr(clock.Uptime, "now", lambda: clock.Uptime("next boot", 20))
-    for module in ("seatwise.host.clock", "seatwise.live.journal"):
+    for module in ("seatwise.host.clock", "seatwise.live.saved_state"):
         monkeypatch.setattr(f"{module}.kept_by", lambda: kept)
-    monkeypatch.setattr(probation, "PROBATION_S", 0.2)
-    monkeypatch.setattr(probation, "POLL_S", 0.01)
+    monkeypatch.setattr(restored_seats, "PROOF_TIMEOUT_S", 0.2)
+    monkeypatch.setattr(restored_seats, "POLL_S", 0.01)
     return start(folder)
 
 
-def seated(venue):
-    return [seat.record.seated_id for seat in venue.room.seats.values()]
+def seated(live):
+    return [record.seated_id for record in live.records()]
 
 
 @pytest.mark.parametrize(
@@ -105,18 +106,18 @@ def test_after_a_break_of_unknown_length_a_correction_needs_that_person_s_face(
     tmp_path, monkeypatch, clock_moved_s, kept, at_once, in_the_end
 ):
     async def run():
-        venue = await restart(tmp_path, monkeypatch, clock_moved_s, kept)
-        assert seated(venue) == at_once
-        waiting = asyncio.create_task(probation.probation(venue))
+        live = await restart(tmp_path, monkeypatch, clock_moved_s, kept)
+        assert seated(live) == at_once
+        waiting = asyncio.create_task(restored_seats.expire_restored_seats(live))
         await asyncio.sleep(0)
         for number, face_of in ((1, "a"), (2, None)):
             for later_s in (0, 1):
                 now = replace(Moment.now(), steady_s=Moment.now().steady_s + later_s)
                 face = known_face(number, number, face_of if at_once[0] else None, now.steady_s)
-                with venue.changing() as room:
-                    room.observe(observation(number), [face], now)
+                with live.changing() as seating:
+                    seating.room.observe(observation(number), [face], now)
         await waiting
-        assert seated(venue) == in_the_end
+        assert seated(live) == in_the_end
 
     asyncio.run(run())
 
@@ -124,13 +125,13 @@ def test_after_a_break_of_unknown_length_a_correction_needs_that_person_s_face(
 @pytest.mark.parametrize(("real_break_s", "expected"), [(60, ["a", "b"]), (86_400, [None, None])])
 def test_a_time_server_that_answers_late_settles_it(tmp_path, monkeypatch, real_break_s, expected):
     async def run():
-        venue = await restart(tmp_path, monkeypatch, 5, None)
-        journal = venue.journal
+        live = await restart(tmp_path, monkeypatch, 5, None)
+        saved = live.saved
         alive_at = datetime.now(UTC) - timedelta(seconds=real_break_s)
-        journal.last_run = replace(journal.last_run, alive_at=alive_at)
+        saved.last_run = replace(saved.last_run, alive_at=alive_at)
         monkeypatch.setattr(clock, "kept_by", lambda: "a time server")
-        await probation.probation(venue)
-        assert seated(venue) == expected
+        await restored_seats.expire_restored_seats(live)
+        assert seated(live) == expected
 
     asyncio.run(run())
 
@@ -170,12 +171,12 @@ def test_seating_that_the_first_release_saved_comes_back(tmp_path):
     barred = {"seat": 2, "state": "unknown", "person": None, "by": None, "barred": ["b"]}
 
     async def run():
-        journal = Journal(EventLog(Database(tmp_path)))
-        journal.remember("seat:1", record | named)
-        journal.remember("seat:2", record | barred)
-        await journal.store()
-        venue = start(tmp_path)
-        assert seated(venue) == ["a", None] and venue.room.seats[1].paused
-        assert [(one.person_id, one.seat) for one in venue.seating.rejections.all] == [("b", 2)]
+        log = EventLog(Database(tmp_path))
+        values = {"seat:1": json.dumps(record | named), "seat:2": json.dumps(record | barred)}
+        values["uptime"] = json.dumps(astuple(clock.Uptime.now()))
+        log.append(log.next_run(datetime.now(UTC)), [], values)
+        live = start(tmp_path)
+        assert seated(live) == ["a", None] and live.seat(1).paused
+        assert [(one.person_id, one.seat) for one in live.seating.rejections.all] == [("b", 2)]
 
     asyncio.run(run())

@@ -14,21 +14,24 @@ from tests.cast import SeatCamera
 from tests.harness import Site, until
 
 STALLING = """
-import pathlib, time
+import pathlib, sys
 from seatwise.cli import main
-from seatwise.daemon.signals import TAKEN, signal
-signal.pthread_sigmask(signal.SIG_BLOCK, TAKEN)
-from seatwise.watch.monitor import CameraMonitor
-from seatwise.live import node
+if sys.argv[1] != "serve":
+    main()
+from seatwise.daemon.signals import Signals
+signals, file = Signals(), pathlib.Path("seatwise.toml")
+from seatwise.config.file import load_config
+from seatwise.daemon import cameras, serve
+from seatwise.live import recogniser
 
-def look(*arguments, look=CameraMonitor.look):
-    while pathlib.Path("stall").exists():
-        time.sleep(0.05)
-    return look(*arguments)
+def stalling(live, engine, report, registry):
+    unless_stalled = lambda look: pathlib.Path("stall").exists() or report(look)
+    return cameras.local_cameras(live, engine, unless_stalled, registry)
 
-CameraMonitor.look, node.STALLED_S = look, 1
-main()
+recogniser.STALLED_S = 1
+serve.serve(load_config(file), file, signals, stalling)
 """
+"""The daemon, with looks that get lost while a file called `stall` exists."""
 
 
 class Manager:

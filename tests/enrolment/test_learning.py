@@ -6,7 +6,8 @@ import pytest
 from seatwise.config.file import Config
 from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.people import Person, Sample
-from seatwise.enrolment.learning import Candidate, learn, learned_meetings, set_exempt, unlearn
+from seatwise.enrolment.learning import Candidate, learn, learned_meetings, unlearn
+from seatwise.people.editing import set_exempt
 from seatwise.storage.database import Database
 from seatwise.storage.gallery import Gallery
 from tests.population import FINGERPRINT, Population
@@ -57,10 +58,10 @@ def test_nothing_is_learned_of_someone_who_never_gave_a_photo(room):
 
 def test_an_exemption_erases_what_was_learned_and_stops_more_until_it_ends(room):
     room.meet(0, room.people["a"])
-    assert set_exempt(room.gallery, "a", True) == 3
+    assert set_exempt(room.gallery, "a", True, "Operator") == 3
     assert room.meet(1, room.people["a"]) == 0
     assert room.gallery.sample_counts()["a"] == 1
-    set_exempt(room.gallery, "a", False)
+    set_exempt(room.gallery, "a", False, "Operator")
     assert room.meet(2, room.people["a"]) == 3
 
 
@@ -68,11 +69,11 @@ def test_undoing_leaves_the_enrolment_and_no_trace_in_the_files(room, tmp_path):
     for meeting in range(3):
         room.meet(meeting, room.people["a"])
     first, *learned = (room.gallery.crop(one.id) for one in room.gallery.samples("a"))
-    assert unlearn(room.gallery, "1") == 3
+    assert unlearn(room.gallery, "1", "Operator") == 3
     assert [one.id for one in learned_meetings(room.gallery)] == ["0", "2"]
-    assert unlearn(room.gallery, None) == 6
+    assert unlearn(room.gallery, None, "Operator") == 6
     stored = b"".join(path.read_bytes() for path in tmp_path.iterdir())
     assert first in stored
     assert not any(crop in stored for crop in learned)
     with pytest.raises(SeatwiseError, match="learning list"):
-        unlearn(room.gallery, "1")
+        unlearn(room.gallery, "1", "Operator")

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seatwise.domain.errors import Refused, SeatwiseError
-from seatwise.enrolment.dates import read_date
 from seatwise.enrolment.roster import read_roster
+from seatwise.people.dates import read_date
 from tests.drafts import zipped
 
 HEADER = ["Id", "Name", "Delegation", "Consent", "Erase on"]
@@ -24,7 +24,7 @@ ROWS = [
 
 def people(content, **options):
     content = content.encode() if isinstance(content, str) else content
-    return [replace(one, line=None) for one in read_roster(content, "roster", **options)]
+    return [replace(one, line=None) for one in read_roster(content, "roster", **options).listings]
 
 
 def saved(rows, **dialect):

@@ -11,7 +11,9 @@ import pytest
 
 from seatwise.enrolment.review import Review
 from seatwise.enrolment.storing import Terms, store_draft
-from seatwise.storage import erasure
+from seatwise.people import erasure
+from seatwise.people.editing import PersonChange, change_person
+from seatwise.people.undo import undo_batch
 from seatwise.storage.database import Database
 from seatwise.storage.gallery import Gallery
 from tests.drafts import drafted, files_holding, photo
@@ -27,7 +29,7 @@ def gallery(tmp_path):
 def store(gallery, neural):
     def store(roster, photos=None, **terms):
         draft = drafted(neural, roster, photos or {})
-        return store_draft(gallery, neural.fingerprint, draft, Terms("Operator", **terms))
+        return store_draft(gallery, neural.fingerprint, draft, Terms(**terms), "Operator")
 
     return store
 
@@ -36,7 +38,7 @@ def store(gallery, neural):
 def preview(gallery, neural):
     def preview(roster, photos):
         review = Review(gallery, neural.fingerprint)
-        review.add_resemblances(proposals := review.proposals(drafted(neural, roster, photos)))
+        review.add_lookalikes(proposals := review.of_draft(drafted(neural, roster, photos)))
         return proposals
 
     return preview
@@ -101,7 +103,7 @@ def test_of_two_rows_with_a_known_name_the_face_says_which_is_the_known_person(g
 )
 def test_a_known_name_with_another_face_waits_for_a_decision(gallery, store, decision, expected):
     store("Name\nA", {"A.pgm": photo(0)})
-    store("Name\nA", {"A.pgm": photo(1)}, decisions={0: decision})
+    store("Name\nA", {"A.pgm": photo(1)}, decisions={0: decision} if decision else {})
     assert faces_by_name(gallery) == expected
 
 
@@ -169,16 +171,16 @@ def test_a_roster_that_says_no_erases_the_stored_face(gallery, store, tmp_path):
 def test_an_open_draft_does_not_bring_back_someone_erased(gallery, store, neural):
     (person_id,) = store("Name\nA").person_ids
     draft = drafted(neural, "Name\nA", {"A.pgm": photo(0)})
-    Review(gallery, neural.fingerprint).proposals(draft)
-    erasure.forget(gallery, [person_id])
-    store_draft(gallery, neural.fingerprint, draft, Terms("Operator"))
+    Review(gallery, neural.fingerprint).of_draft(draft)
+    erasure.erase_person(gallery, person_id, "Operator")
+    store_draft(gallery, neural.fingerprint, draft, Terms(), "Operator")
     assert gallery.people() == []
 
 
 def test_undoing_a_batch_keeps_what_was_there_before(gallery, store):
     store("Name\nA", {"A.pgm": photo(0)})
     stored = store("Name\nA\nB\nC", {"A.pgm": photo(0, 1), "B.pgm": photo(1)})
-    assert erasure.undo(gallery, stored.batch) == 2
+    assert undo_batch(gallery, stored.batch, "Operator").samples == 2
     assert faces_by_name(gallery) == [("A", 1)]
 
 
@@ -194,7 +196,7 @@ def test_an_import_that_is_killed_while_storing_leaves_nobody_half_made(tmp_path
 
     def run(kind):
         with closing(Database(tmp_path)) as database:
-            store_draft(kind(database), neural.fingerprint, draft, Terms("Operator"))
+            store_draft(kind(database), neural.fingerprint, draft, Terms(), "Operator")
 
     process = multiprocessing.get_context("fork").Process(target=run, args=(Doomed,))
     process.start()
@@ -217,3 +219,23 @@ def test_someone_who_declined_gets_no_face_under_another_id(gallery, store):
     store("Id,Name,Consent\n7,A,no")
     assert store("Id,Name\n101,A", {"101.pgm": photo(0)}).left_out == 1
     assert faces_by_name(gallery) == [("A", 0)]
+
+
+@pytest.mark.parametrize("heading", ["Accord RGPD", "Akkoord AVG", "Zustimmung"])
+def test_a_no_in_another_language_is_obeyed(gallery, store, heading):
+    store(f"Nom;Fonction;Parti;{heading}\nA;Maire;Nord;non", {"A.pgm": photo(0)})
+    (person,) = gallery.people()
+    assert (person.title, person.delegation, person.declined) == ("Maire", "Nord", True)
+
+
+def test_namesakes_are_told_apart_in_messages(neural):
+    draft = drafted(neural, "Id,Name\n1,Same\n2,Same", {"Same.pgm": photo(0)})
+    assert "Same (id 1) or Same (id 2)" in draft.unmatched["Same.pgm"]
+
+
+def test_a_former_name_with_another_face_is_not_taken_for_that_person(gallery, store):
+    (person_id,) = store("Name\nMistyped", {"Mistyped.pgm": photo(0)}).person_ids
+    change_person(gallery, person_id, PersonChange(name="Right"), "Operator")
+    assert store("Name\nMistyped", {"Mistyped.pgm": photo(1)}).left_out == 1
+    store("Name\nMistyped", {"Mistyped.pgm": photo(0, 1)})
+    assert faces_by_name(gallery) == [("Right", 2)]

@@ -2,7 +2,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from seatwise.storage.database import Database
-from seatwise.storage.events import Event, EventLog
+from seatwise.storage.events import EventLog, StoredEvent
 
 START = datetime(2027, 1, 1, tzinfo=UTC)
 
@@ -13,7 +13,9 @@ def day(number):
 
 def add_run(log, days):
     run = log.next_run(day(days[0]))
-    events = [Event(seq, day(at), "seat", {}) for seq, at in enumerate(days, run.last_seq + 1)]
+    events = [
+        StoredEvent(seq, day(at), "seat", "{}") for seq, at in enumerate(days, run.last_seq + 1)
+    ]
     log.append(replace(run, last_seq=events[-1].seq), events, {})
 
 

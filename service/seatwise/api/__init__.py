@@ -1,1 +1,1 @@
-"""What subscribers and operators talk to: HTTP, server-sent events, ZeroMQ and metrics."""
+"""The HTTP API and the console. Each route parses, calls one function, and replies."""

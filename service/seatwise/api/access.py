@@ -1,73 +1,59 @@
-"""Who may call what."""
+"""Who may call what, and signing in to the console."""
 
 import time
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import Depends, HTTPException, Request
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi.security import HTTPBearer
+from pydantic import BaseModel
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from seatwise.api.keyring import Caller, Keyring
-from seatwise.live.node import Node
+from seatwise.api.auditing import audited
+from seatwise.api.keyring import SIGNED_IN_S, Caller, Keyring, TooManyGuesses
+from seatwise.storage.audit import Action
 
-Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
-
-UNGUESSABLE = 20
-"""A token of this length is never kept waiting by others' guesses from its address."""
-
-
-async def holder_of(request: Request, token: str, *, signing_in: bool = False) -> Caller | None:
-    """Raises 429 for an address that keeps guessing."""
-    keyring: Keyring = request.app.state.keyring
-    address, now = request.client.host if request.client else "", time.monotonic()
-    wait_s = keyring.guesses.wait_s(address, now)
-    if wait_s and (signing_in or len(token) < UNGUESSABLE):
-        detail = f"Too many wrong tokens. Try again in {wait_s} seconds."
-        raise HTTPException(429, detail, {"Retry-After": str(wait_s)})
-    if keyring.holder(token) is None:
-        keyring.guesses.add(address, token, now)
-        if not wait_s:
-            await keyring.reload()  # it may have been made a moment ago
-    return keyring.holder(token)
+CHALLENGE = {"WWW-Authenticate": "Bearer"}
 
 
-def cookie_name(request: Request) -> str:
-    """Browsers share cookies between ports, and one host may run several rooms."""
-    return f"seatwise-{request.app.state.node.config.http.listen.port}"
+class Authentication:
+    """Middleware that finds out who calls. Each route then says whom it lets through."""
+
+    def __init__(self, app: ASGIApp, keyring: Keyring) -> None:
+        self._app, self._keyring = app, keyring
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope)
+        request.state.caller = request.state.refusal = None
+        try:
+            request.state.caller = await self._caller(request)
+        except TooManyGuesses as refusal:
+            request.state.refusal = refusal
+        await self._app(scope, receive, send)
+
+    async def _caller(self, request: Request) -> Caller | None:
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer" and token:
+            return await self._keyring.check(token.strip(), _address(request))
+        if token := request.query_params.get("token", ""):
+            # Only the read-only token works in the URL, for pages that cannot set a header.
+            caller = await self._keyring.check(token, _address(request))
+            return None if caller and caller.operator else caller
+        cookie = request.cookies.get(self._keyring.cookie_name)
+        if cookie and request.headers.get("sec-fetch-site", "none") in ("same-origin", "none"):
+            return self._keyring.signed_in(cookie, time.time())
+        return None
 
 
-def note(request: Request, **details: Any) -> None:
-    """Add ids and numbers, never a name, to this call's line in the audit log.
-
-    An operator's changes get a line anyway. A reading gets one only through this.
-    """
-    request.state.noted = getattr(request.state, "noted", {}) | details
-
-
-def note_once(request: Request) -> None:
-    """For a call that is one of hundreds, such as a photo's upload: one line stands for all."""
-    request.state.one_of_many = True
-
-
-async def _node(request: Request) -> Node:
-    node: Node = request.app.state.node
-    return node
-
-
-async def _reader(request: Request, bearer: Bearer, token: str = "") -> Caller:
-    """Only the read-only token works in the URL, for pages that cannot set a header."""
-    caller = None
-    if bearer:
-        caller = await holder_of(request, bearer.credentials)
-    elif token:
-        caller = await holder_of(request, token)
-        caller = None if caller and caller.operator else caller
-    elif request.headers.get("sec-fetch-site", "none") in ("same-origin", "none"):
-        cookie = request.cookies.get(cookie_name(request), "")
-        caller = request.app.state.keyring.signed_in(cookie, time.time())
+async def _reader(
+    request: Request, _: Annotated[object, Depends(HTTPBearer(auto_error=False))], token: str = ""
+) -> Caller:
+    """The last two parameters only put the ways to send a token into the API's description."""
+    if request.state.refusal:
+        raise request.state.refusal
+    caller: Caller | None = request.state.caller
     if caller is None:
         detail = "Sign in, or send a token as `Authorization: Bearer TOKEN`: `seatwise token show`."
-        raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
-    request.state.operator = caller.operator
+        raise HTTPException(401, detail, CHALLENGE)
     return caller
 
 
@@ -80,6 +66,58 @@ async def _operator(caller: Reader) -> str:
     return caller.operator
 
 
-ThisNode = Annotated[Node, Depends(_node)]
 Operator = Annotated[str, Depends(_operator)]
 """The name of the operator who calls."""
+READERS, OPERATORS = [Depends(_reader)], [Depends(_operator)]
+"""The `dependencies` of routes for any token, and of those for operators only."""
+
+
+class Credentials(BaseModel):
+    """What an operator signs in with."""
+
+    token: str
+
+
+class SignedIn(BaseModel):
+    """Who is signed in."""
+
+    operator: str
+
+
+def routes(keyring: Keyring) -> APIRouter:
+    router = APIRouter(prefix="/api/v1/sign-in", tags=["operators"])
+
+    @router.post("", dependencies=audited(Action.SIGN_IN))
+    async def sign_in(body: Credentials, request: Request, response: Response) -> SignedIn:
+        """Trade an operator's token for a cookie, which scripts and other sites cannot use."""
+        request.state.caller = None
+        caller = await keyring.check(body.token.strip(), _address(request), signing_in=True)
+        if caller is None or caller.operator is None:
+            detail = "That is not an operator's token. Get yours with `seatwise token show NAME`."
+            raise HTTPException(401, detail, CHALLENGE)
+        request.state.caller = caller
+        response.set_cookie(
+            keyring.cookie_name,
+            keyring.cookie(caller.operator, time.time()),
+            max_age=SIGNED_IN_S,
+            secure=request.url.scheme == "https",
+            httponly=True,
+            samesite="strict",
+        )
+        return SignedIn(operator=caller.operator)
+
+    @router.get("")
+    async def who_is_signed_in(operator: Operator) -> SignedIn:
+        return SignedIn(operator=operator)
+
+    @router.delete("", status_code=204, dependencies=audited(Action.SIGN_OUT))
+    async def sign_out(request: Request, response: Response, _: Operator) -> None:
+        """A copy of the cookie stops working too."""
+        await keyring.sign_out(request.cookies.get(keyring.cookie_name, ""))
+        response.delete_cookie(keyring.cookie_name)
+
+    return router
+
+
+def _address(request: Request) -> str:
+    return request.client.host if request.client else ""

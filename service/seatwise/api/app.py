@@ -1,54 +1,117 @@
-"""The HTTP application."""
+"""Puts the HTTP application together, and describes its public part."""
 
 import json
+from collections.abc import Callable
+from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import JSONResponse
+from prometheus_client import CollectorRegistry
+from pydantic import TypeAdapter
 
 from seatwise import __version__
-from seatwise.api import chair, console, health, learning, seats, workers
-from seatwise.api.auditing import Auditing
-from seatwise.api.guard import Guard
-from seatwise.api.keyring import Keyring
-from seatwise.domain.errors import SeatwiseError
-from seatwise.live.node import Node
-from seatwise.storage.audit import AuditLog
-from seatwise.storage.database import StorageError
-from seatwise.storage.tokens import Tokens
-
-ROUTERS = (
-    seats.router,
-    chair.router,
-    console.router,
-    learning.router,
-    workers.router,
-    health.router,
+from seatwise.api import (
+    access,
+    audit_log,
+    console,
+    corrections,
+    enrolment,
+    meetings,
+    monitoring,
+    people,
+    seats,
+    speakers,
 )
+from seatwise.api.auditing import Auditing
+from seatwise.api.keyring import Keyring, TooManyGuesses
+from seatwise.api.middleware import DurableReplies, RequestGuard
+from seatwise.api.replies import FAILURES, REFUSALS
+from seatwise.domain.control import ControlReporter
+from seatwise.domain.errors import NotFound, SeatwiseError
+from seatwise.domain.events import Event
+from seatwise.domain.workers import ClusterRecord
+from seatwise.enrolment.readiness import AttendeeCheck
+from seatwise.live.corrections import Corrections
+from seatwise.live.drafts import OpenDrafts
+from seatwise.live.live_room import LiveRoom
+from seatwise.live.recogniser import Recogniser
+from seatwise.live.speakers import Speakers
+from seatwise.people.search import PeopleSearch
+from seatwise.storage.database import StorageError
+
+API_VERSION = "1"
 
 
-def make_routes() -> FastAPI:
-    """The application without a node, which is enough to describe it."""
-    # The interactive pages load from a CDN, and the room is offline.
+def make_app(
+    *,
+    live: LiveRoom,
+    recogniser: Recogniser,
+    microphones: Speakers,
+    drafts: OpenDrafts,
+    keyring: Keyring,
+    registry: CollectorRegistry,
+    link: ControlReporter | None,
+    describe_cluster: Callable[[], ClusterRecord] | None,
+) -> FastAPI:
+    # The interactive pages would load from the internet, and the room is offline.
     app = FastAPI(title="Seatwise", version=__version__, docs_url=None, redoc_url=None)
-    for router in ROUTERS:
-        app.include_router(router)
+    gallery = recogniser.gallery
+    search = PeopleSearch(gallery)
+    for router in (
+        access.routes(keyring),
+        corrections.routes(live, Corrections(live, recogniser)),
+        console.routes(live, gallery, AttendeeCheck(gallery, search, live.fingerprint)),
+        people.routes(live, recogniser, search, drafts),
+        people.learning_routes(live, recogniser),
+        enrolment.routes(drafts, live.config.data_dir),
+        enrolment.batch_routes(recogniser),
+        audit_log.routes(gallery),
+        monitoring.cluster_routes(describe_cluster),
+    ):
+        app.include_router(router, responses=FAILURES)
+    app.include_router(_chair_routes(live, microphones, keyring, link))
+    app.include_router(monitoring.routes(live, recogniser, registry))
+    app.include_router(console.file_routes())
     app.add_exception_handler(SeatwiseError, _explain)
     app.add_exception_handler(RequestValidationError, _explain_invalid)
-    return app
 
-
-def make_app(node: Node, tokens: Tokens) -> FastAPI:
-    app = make_routes()
-    app.state.node, app.state.keyring = node, Keyring(tokens, node.config.data_dir)
-    app.state.audit = AuditLog(node.gallery.database)
-    app.add_middleware(Auditing, app.state.audit)
-    app.add_middleware(Guard)
-    if origins := node.config.http.origins:
+    # A request passes through these from the last to the first.
+    app.add_middleware(Auditing, gallery.audit, live)
+    app.add_middleware(access.Authentication, keyring)
+    app.add_middleware(RequestGuard)
+    if origins := live.config.http.origins:
         headers = ["Authorization", "Last-Event-ID"]
         app.add_middleware(CORSMiddleware, allow_origins=origins, allow_headers=headers)
+    app.add_middleware(DurableReplies, live.saved)
     return app
+
+
+def chair_documents() -> dict[str, str]:
+    """The files from which chair software can make its own client, by name."""
+    unused: Any = None  # the routes are only described, and never called
+    app = FastAPI(title="Seatwise for chair software", version=API_VERSION)
+    app.include_router(_chair_routes(unused, unused, unused, unused))
+    events = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "A Seatwise event",
+        "description": "Ignore an event whose type is not listed here.",
+    } | TypeAdapter(Event).json_schema()
+    described = {"openapi.json": app.openapi(), "events.schema.json": events}
+    return {name: json.dumps(document, indent=1) + "\n" for name, document in described.items()}
+
+
+def _chair_routes(
+    live: LiveRoom, microphones: Speakers, keyring: Keyring, link: ControlReporter | None
+) -> APIRouter:
+    router = APIRouter(responses=REFUSALS)
+    router.include_router(seats.routes(live, keyring))
+    router.include_router(speakers.routes(microphones))
+    router.include_router(speakers.caption_routes(live, microphones))
+    router.include_router(meetings.routes(live))
+    router.include_router(monitoring.control_routes(link))
+    return router
 
 
 async def _explain_invalid(_: Request, error: Exception) -> Response:
@@ -59,4 +122,7 @@ async def _explain_invalid(_: Request, error: Exception) -> Response:
 
 
 async def _explain(_: Request, error: Exception) -> JSONResponse:
-    return JSONResponse({"detail": str(error)}, 503 if isinstance(error, StorageError) else 409)
+    if isinstance(error, TooManyGuesses):
+        return JSONResponse({"detail": str(error)}, 429, {"Retry-After": str(error.wait_s)})
+    status = 503 if isinstance(error, StorageError) else 404 if isinstance(error, NotFound) else 409
+    return JSONResponse({"detail": str(error)}, status)

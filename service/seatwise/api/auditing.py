@@ -1,29 +1,64 @@
-"""Writes each operator's action to the audit log, whichever route it takes."""
+"""Writes a line to the audit log for each call to a route that declares an action."""
 
 import asyncio
 import logging
 import math
 import time
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Any
 
+from fastapi import Depends, Request, params
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from seatwise.api.guard import READING
-from seatwise.storage.audit import AuditLog
+from seatwise.live.live_room import LiveRoom
+from seatwise.storage.audit import Action, AuditLog
 from seatwise.storage.database import StorageError
 
 log = logging.getLogger(__name__)
 
-SAME_READING_S = 600
-"""Watching one seat for a while is one line, and not one a picture."""
+REPEAT_S = 600
+
+
+class Logged(Enum):
+    """Which calls to a route get a line."""
+
+    ALWAYS = auto()
+    IF_REFUSED = auto()
+    """The function that the route calls writes the line of a success, as it does for a command."""
+    ONCE = auto()
+    """Calls that come in hundreds, such as for pictures: one line stands for all in `REPEAT_S`."""
+
+
+@dataclass(slots=True)
+class _PendingLine:
+    """The line of a call that is being answered."""
+
+    action: Action
+    logged: Logged
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+def audited(action: Action, logged: Logged = Logged.ALWAYS) -> list[params.Depends]:
+    """The `dependencies` of a route whose calls go into the audit log."""
+
+    async def declare_action(request: Request) -> None:
+        request.state.audit_line = _PendingLine(action, logged)
+
+    return [Depends(declare_action)]
+
+
+def note(request: Request, **details: Any) -> None:
+    """Add ids and numbers, never a name, to this call's line."""
+    request.state.audit_line.details |= details
 
 
 class Auditing:
-    """The line is stored before the reply goes out. Its action is the route's name."""
+    """Middleware that stores a call's line before the reply goes out."""
 
-    def __init__(self, app: ASGIApp, audit: AuditLog) -> None:
-        self._app, self._audit = app, audit
-        self._read_at: dict[str, float] = {}
+    def __init__(self, app: ASGIApp, audit: AuditLog, live: LiveRoom) -> None:
+        self._app, self._audit, self._live = app, audit, live
+        self._written_at: dict[str, float] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def recording(message: Message) -> None:
@@ -34,27 +69,37 @@ class Auditing:
         await self._app(scope, receive, recording)
 
     async def _record(self, scope: Scope, status: int) -> None:
-        state, reading = scope.get("state", {}), scope["method"] in READING
-        operator, noted = state.get("operator"), state.get("noted")
-        if operator is None or (reading and (noted is None or status >= 400)):
+        line, caller = (scope["state"].get(key) for key in ("audit_line", "caller"))
+        if line is None or caller is None:
             return
-        action = scope["route"].name.replace("_", " ")
-        details: dict[str, Any] = {"refused": status}  # a mistaken path might hold a name
-        if status < 400:
-            details = ({} if reading else scope["path_params"]) | (noted or {})
-        if (reading or state.get("one_of_many")) and self._repeats(
-            f"{operator} {action} {details}"
-        ):
+        details = line.details
+        if status >= 400:
+            # Only changes that an operator tried. A mistyped id might be a name, so it is left out.
+            if scope["method"] == "GET" or caller.operator is None:
+                return
+            seat, person = (
+                details.get(key, scope["path_params"].get(key)) for key in ("seat", "person")
+            )
+            details = {
+                "refused": status,
+                "seat": int(seat) if str(seat).isdecimal() and len(str(seat)) < 10 else None,
+                "person": person if person in self._live.people else None,
+            }
+        elif line.logged is Logged.IF_REFUSED:
+            return
+        if line.logged is Logged.ONCE and self._repeats(f"{caller.name} {line.action} {details}"):
             return
         try:
-            await asyncio.to_thread(self._audit.record, operator, action, details)
+            await asyncio.to_thread(self._audit.record, caller.name, line.action, **details)
         except StorageError as error:
-            log.error("Not in the audit log: %s, %s, %s. %s", operator, action, details, error)
+            log.error(
+                "Not in the audit log: %s, %s, %s. %s", caller.name, line.action, details, error
+            )
 
-    def _repeats(self, reading: str) -> bool:
+    def _repeats(self, call: str) -> bool:
         now = time.monotonic()
-        if now - self._read_at.get(reading, -math.inf) < SAME_READING_S:
+        if now - self._written_at.get(call, -math.inf) < REPEAT_S:
             return True
-        self._read_at = {key: at for key, at in self._read_at.items() if now - at < SAME_READING_S}
-        self._read_at[reading] = now
+        recent = {key: at for key, at in self._written_at.items() if now - at < REPEAT_S}
+        self._written_at = recent | {call: now}
         return False

@@ -1,6 +1,5 @@
 """Finds meetings in the event log, and reports on one. Everything here waits on the disk."""
 
-import json
 from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -8,18 +7,16 @@ from datetime import UTC, datetime
 from typing import Any
 
 from seatwise.attendance.tally import Tally, Totals
-from seatwise.domain.errors import SeatwiseError
-from seatwise.domain.people import Person, name_key
+from seatwise.domain.errors import NotFound
+from seatwise.domain.events import MeetingChanged, PausesChanged, SeatChanged, SpeakersChanged
+from seatwise.domain.names import search_text
+from seatwise.domain.people import Person
 from seatwise.domain.seats import timestamp
-from seatwise.storage.events import EventLog
+from seatwise.storage.events import EventLog, StoredEvent
 
 PAGE = 5000
 """Events are read this many at a time, so that the daemon can store new ones in between."""
 LATEST = "latest"
-
-
-class NoSuchMeeting(SeatwiseError):
-    pass
 
 
 @dataclass(slots=True)
@@ -33,17 +30,14 @@ class Span:
 
 def meetings(log: EventLog) -> list[Span]:
     """The newest first."""
-    query = (
-        "SELECT seq, time, json_extract(payload, '$.state'), json_extract(payload, '$.meeting') "
-        "FROM events WHERE type = 'meeting' ORDER BY seq"
-    )
     spans: dict[str, Span] = {}
-    for seq, time, state, text in _rows(log, query):
-        meeting = json.loads(text)
-        if state == "started":
-            spans[meeting["id"]] = Span(meeting | {"ended_at": None}, seq)
-        elif span := spans.get(meeting["id"]):
-            span.record["ended_at"], span.last_seq = _stamp(time), seq
+    for event in log.read(kind=MeetingChanged.type):
+        change = MeetingChanged.model_validate_json(event.payload)
+        if change.state == "started":
+            record = change.meeting.model_dump(mode="json") | {"ended_at": None}
+            spans[change.meeting.id] = Span(record, event.seq)
+        elif span := spans.get(change.meeting.id):
+            span.record["ended_at"], span.last_seq = timestamp(event.time), event.seq
     return list(reversed(spans.values()))
 
 
@@ -51,7 +45,7 @@ def find_meeting(log: EventLog, meeting_id: str) -> Span:
     for span in meetings(log):
         if meeting_id in (LATEST, span.record["id"]):
             return span
-    raise NoSuchMeeting(
+    raise NotFound(
         "No meeting has been started yet."
         if meeting_id == LATEST
         else "No meeting has that id. `seatwise meetings list` shows them."
@@ -64,7 +58,7 @@ def report(
     """A meeting that still runs is counted up to `now`, or with None to the daemon's stop."""
     span = find_meeting(log, meeting_id)
     tally = _tally(log, span, people, now)
-    attendees = sorted(tally.people, key=lambda id_: (name_key(people[id_].name), id_))
+    attendees = sorted(tally.people, key=lambda id_: (search_text(people[id_].name), id_))
     return {
         "meeting": span.record,
         "people": [_attendee(people[id_], tally.people[id_]) for id_ in attendees],
@@ -76,21 +70,15 @@ def _tally(log: EventLog, span: Span, people: Mapping[str, Person], now: datetim
     tally, runs = Tally(people), log.runs()
     stops = deque(run for run in runs[:-1] if run.last_seq >= span.first_seq)
     time = 0.0
-    for seq, next_time, kind, text in _events(log, span):
-        while stops and stops[0].last_seq < seq:
+    for event in _events(log, span):
+        while stops and stops[0].last_seq < event.seq:
             tally.interrupt(max(stops.popleft().alive_at.timestamp(), time))
-        time, payload = next_time, json.loads(text)
-        if kind == "seat":
-            tally.seat(payload, time)
-        elif kind == "speaker":
-            tally.speakers(payload["speakers"], time)
-        elif kind == "pause":
-            tally.pauses(payload["paused"], time)
-        elif seq == span.first_seq:
-            for record in payload["seats"]:
-                tally.seat(record, time)
-            tally.speakers(_last_before(log, seq, "speaker", "speakers"), time)
-            tally.pauses(_last_before(log, seq, "pause", "paused"), time)
+        time = event.time.timestamp()
+        _count(tally, event, time)
+        if event.seq == span.first_seq:
+            for kind in (SpeakersChanged.type, PausesChanged.type):
+                if earlier := log.last_before(event.seq, kind):
+                    _count(tally, earlier, time)
     if span.last_seq is None:
         if stops:
             tally.interrupt(max(stops[0].alive_at.timestamp(), time))
@@ -99,23 +87,24 @@ def _tally(log: EventLog, span: Span, people: Mapping[str, Person], now: datetim
     return tally
 
 
-def _events(log: EventLog, span: Span) -> Iterator[tuple[int, float, str, str]]:
-    query = "SELECT seq, time, type, payload FROM events WHERE seq BETWEEN ? AND ? ORDER BY seq"
-    first = span.first_seq
-    while page := _rows(log, f"{query} LIMIT {PAGE}", first, span.last_seq or 2**62):
+def _count(tally: Tally, event: StoredEvent, time: float) -> None:
+    match event.change():
+        case SeatChanged() as seat:
+            tally.seat(seat, time)
+        case SpeakersChanged(speakers=speakers):
+            tally.speakers(speakers, time)
+        case PausesChanged(paused=paused):
+            tally.pauses(paused, time)
+        case MeetingChanged(seats=seats):
+            for taken in seats:
+                tally.seat(taken, time)
+
+
+def _events(log: EventLog, span: Span) -> Iterator[StoredEvent]:
+    after = span.first_seq - 1
+    while page := log.read(after, span.last_seq or 2**62, limit=PAGE):
         yield from page
-        first = page[-1][0] + 1
-
-
-def _last_before(log: EventLog, seq: int, kind: str, key: str) -> list[Any]:
-    query = "SELECT payload FROM events WHERE type = ? AND seq < ? ORDER BY seq DESC LIMIT 1"
-    rows = _rows(log, query, kind, seq)
-    return list(json.loads(rows[0][0])[key]) if rows else []
-
-
-def _rows(log: EventLog, query: str, *values: object) -> list[Any]:
-    with log.database.reading() as connection:
-        return connection.execute(query, values).fetchall()
+        after = page[-1].seq
 
 
 def _attendee(person: Person, totals: Totals) -> dict[str, Any]:

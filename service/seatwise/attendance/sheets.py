@@ -1,12 +1,13 @@
 """A report as CSV and XLSX, in which users' text is never a formula."""
 
-import csv
 import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
+
+from seatwise.domain.spreadsheets import csv_text
 
 COLUMNS = {
     "name": "Name",
@@ -24,22 +25,7 @@ COLUMNS = {
 }
 """The CSV's headers, for programs, and the workbook's, for people."""
 XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-FORMULA_START = re.compile(r"""(^|[;\t\r\n])(?=[ \t"]*[-=+@])""")
-"""Where `;` separates cells, a spreadsheet also starts one in the middle of a field."""
 NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-
-
-def csv_text(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
-    """With an apostrophe before a would-be formula."""
-
-    def inert(value: object) -> object:
-        return FORMULA_START.sub(r"\1'", value) if isinstance(value, str) else value
-
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(header)
-    writer.writerows(map(inert, row) for row in rows)
-    return text.getvalue()
 
 
 def to_csv(report: Mapping[str, Any]) -> bytes:

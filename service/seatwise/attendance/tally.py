@@ -1,14 +1,12 @@
 """Adds up one meeting's events. Times are seconds since 1970, passed in with each event."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
-from seatwise.domain.seats import WITHHELD
-
-Record = Mapping[str, Any]
-"""A seat or a speaker as an event stores it."""
+from seatwise.domain.events import Speaker, StoredSeat
+from seatwise.domain.looks import CameraHealth
+from seatwise.domain.seats import SeatState
 
 
 @dataclass(slots=True)
@@ -57,22 +55,22 @@ class Tally:
         self._turns: dict[tuple[object, ...], _Turn] = {}
         self._time = self._elapsed = 0.0
 
-    def seat(self, record: Record, time: float) -> None:
+    def seat(self, record: StoredSeat, time: float) -> None:
         now = self._advance(time)
-        if stay := self._stays.pop(record["seat"], None):
-            if stay.interrupted_at is not None and record["state"] == "offline":
+        if stay := self._stays.pop(record.seat, None):
+            if stay.interrupted_at is not None and record.state is SeatState.OFFLINE:
                 stay.totals.left_at = stay.interrupted_at  # too long a break to keep the seating
             else:
                 _count(stay, now)
                 stay.totals.left_at = time
         # Someone whose name is withheld is still seated, but does not count as seen.
-        if (person := record["person"] or record.get(WITHHELD, "")) in self._known:
+        if (person := record.person or record.withheld or "") in self._known:
             totals = self.people[person]
-            totals.seats[record["label"]] = totals.left_at = None
+            totals.seats[record.label] = totals.left_at = None
             if totals.arrived_at is None:
                 totals.arrived_at = time
-            seen = record["camera"] == "ok" and record["person"] is not None
-            self._stays[record["seat"]] = _Stay(totals, now, seen, record["seat"] in self._paused)
+            seen = record.camera is CameraHealth.OK and record.person is not None
+            self._stays[record.seat] = _Stay(totals, now, seen, record.seat in self._paused)
 
     def pauses(self, seats: Iterable[int], time: float) -> None:
         """A paused seat keeps its sitter and its camera, but nobody looks."""
@@ -82,13 +80,13 @@ class Tally:
                 _count(stay, now)
             stay.paused = seat in self._paused
 
-    def speakers(self, speakers: Iterable[Record], time: float) -> None:
+    def speakers(self, speakers: Iterable[Speaker[str]], time: float) -> None:
         now, before, self._turns = self._advance(time), self._turns, {}
         self._count_turns(before.values(), now)
         for speaker in speakers:
-            key = speaker["seat"], speaker["label"], speaker["since"]
-            person = speaker["person"] if speaker["person"] in self._known else None
-            turn = _Turn(speaker["label"], person, speaker["checking"], now)
+            key = speaker.seat, speaker.label, speaker.since
+            person = speaker.person if speaker.person in self._known else None
+            turn = _Turn(speaker.label, person, speaker.checking, now)
             if last := before.pop(key, None):
                 self._join(turn, last)
             self._turns[key] = turn

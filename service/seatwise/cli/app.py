@@ -5,43 +5,34 @@ from typing import Annotated
 import typer
 
 from seatwise import __version__
-from seatwise.cli import (
-    capture,
-    chair,
-    demo,
-    enroll,
-    evaluate,
-    identify,
-    init,
-    learning,
-    models,
-    operators,
-    people,
-    roster,
-    serve,
-    train,
-    upkeep,
-    watch,
-    worker,
-)
+from seatwise.cli import capture, chair, enrolment, operators, people, running, setup, train, upkeep
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 for command in (
-    demo.demo,
-    init.init,
-    enroll.enroll,
-    identify.identify,
-    serve.serve,
-    watch.watch,
+    running.demo,
+    setup.init,
+    enrolment.enroll,
+    enrolment.enroll_roster,
+    capture.enroll_seat,
+    capture.enroll_room,
+    enrolment.identify,
+    running.serve,
+    running.watch,
+    running.worker,
     train.train,
+    upkeep.evaluate,
+    upkeep.doctor,
+    upkeep.health,
+    upkeep.backup,
+    upkeep.restore,
 ):
     app.command()(command)
-for group in (roster, capture, worker, evaluate, chair, operators, upkeep):
-    app.add_typer(group.app)
+app.add_typer(chair.app)
+app.add_typer(operators.app)
 app.add_typer(people.app, name="people")
-app.add_typer(learning.app, name="learning")
-app.add_typer(models.app, name="models")
+app.add_typer(people.learning, name="learning")
+app.add_typer(setup.models, name="models")
 
 
 @app.callback(invoke_without_command=True)

@@ -8,18 +8,28 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from seatwise.cli.options import DEFAULT_CONFIG, ConfigFile, opened
-from seatwise.cli.preview import Approve, DryRun, show_preview, show_stored
-from seatwise.cli.terms import EraseOn, Notice, Yes, confirm, erasure_time
+from seatwise.cli.options import (
+    DEFAULT_CONFIG,
+    Approve,
+    Columns,
+    ConfigFile,
+    DryRun,
+    EraseOn,
+    Notice,
+    Yes,
+    opened,
+    parsed,
+)
+from seatwise.cli.terminal import confirm, show_preview, show_stored
 from seatwise.domain.errors import SeatwiseError
 
 if TYPE_CHECKING:
     import httpx
 
-app = typer.Typer()
-
 
 class RemoteDraft:
+    """A draft in the running daemon. Calling it sends a request under its path."""
+
     def __init__(self, client: "httpx.Client", start: dict[str, Any]) -> None:
         self._client, self._path = client, "/api/v1/drafts"
         draft_id = self("POST", "", json=start)["id"]
@@ -34,7 +44,6 @@ class RemoteDraft:
         return reply.json() if reply.content else None
 
 
-@app.command("enroll-seat")
 def enroll_seat(
     seat: int,
     name: Annotated[str | None, typer.Option(help="Who sits there.")] = None,
@@ -45,7 +54,7 @@ def enroll_seat(
     config_file: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Add whoever sits at a seat, from its camera. `serve` must be running."""
-    from seatwise.enrolment.search import one_person
+    from seatwise.people.search import one_person
 
     if (name is None) == (person_id is None):
         raise SeatwiseError("Say who sits there, with either --name or --id.")
@@ -60,13 +69,13 @@ def enroll_seat(
         show_stored(call("POST", "/store", json=terms | _approving(approved)))
 
 
-@app.command("enroll-room")
 def enroll_room(
     plan: Annotated[
         Path | None, typer.Argument(help="A roster with a Seat column. Without it, the badges.")
     ] = None,
     consent: Notice = None,
     erase_on: EraseOn = None,
+    column: Columns = None,
     approve: Approve = None,
     dry_run: DryRun = False,
     yes: Yes = False,
@@ -77,7 +86,8 @@ def enroll_room(
     with _draft(config_file, {} if plan else {"start_with": "seated"}) as call:
         if plan:
             try:
-                call("PUT", "/roster", content=plan.read_bytes(), params={"name": plan.name})
+                options = {"name": plan.name, "column": column or []}
+                call("PUT", "/roster", content=plan.read_bytes(), params=options)
             except OSError as error:
                 raise SeatwiseError(f"Cannot read {plan}: {error.strerror}.") from None
         _capture(call, {})
@@ -128,8 +138,9 @@ def _capture(call: RemoteDraft, body: dict[str, Any]) -> None:
 
 
 def _terms(notice: str | None, erase_on: str | None) -> dict[str, Any]:
-    erase_at = erasure_time(erase_on)
-    return {"notice": notice, "erase_on": erase_at and erase_at.date().isoformat()}
+    from seatwise.enrolment.storing import Terms
+
+    return parsed(Terms, notice=notice, erase_on=erase_on).model_dump(mode="json")
 
 
 def _approving(keys: list[int]) -> dict[str, Any]:

@@ -2,35 +2,26 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from seatwise.cli.options import DEFAULT_CONFIG, ConfigFile, opened, printable
+from seatwise.cli.options import (
+    DEFAULT_CONFIG,
+    ConfigFile,
+    audit,
+    local_client,
+    opened,
+    write_private,
+)
+from seatwise.cli.terminal import printable
 from seatwise.domain.errors import SeatwiseError
-
-if TYPE_CHECKING:
-    from seatwise.client import Client
 
 app = typer.Typer()
 meetings = typer.Typer(no_args_is_help=True, help="Start and end meetings; export attendance.")
 control = typer.Typer(no_args_is_help=True, help="The link to the control system.")
 app.add_typer(meetings, name="meetings")
 app.add_typer(control, name="control")
-
-
-def local_client(config_file: Path, *, operator: bool = False) -> "Client":
-    from seatwise.client import Client
-    from seatwise.config.file import load_config
-    from seatwise.storage.tokens import load_tokens
-
-    config = load_config(config_file)
-    if not config.data_dir.is_dir():
-        raise SeatwiseError(f"There is no {config.data_dir} yet. Start `seatwise serve`.")
-    tokens = load_tokens(config.data_dir)
-    token = tokens.operator if operator else tokens.read_only
-    # A certificate is made out to the node's name, and this is a call to its own address.
-    return Client(config.http.local_url, token, verify=False)
 
 
 @meetings.command()
@@ -73,30 +64,28 @@ def attendance(
 
     from seatwise.attendance.report import report
     from seatwise.attendance.sheets import WRITERS
+    from seatwise.storage.audit import Action
     from seatwise.storage.events import EventLog
     from seatwise.storage.lock import is_served
 
-    write = WRITERS.get(out.suffix.lower() if out else ".csv")
+    write = WRITERS.get(suffix := out.suffix.lower() if out else ".csv")
     if write is None:
         raise SeatwiseError(f"End the name of --out with one of {', '.join(WRITERS)}.")
     with opened(config_file) as (config, gallery):
         people = {person.id: person for person in gallery.people()}
         now = datetime.now(UTC) if is_served(config.data_dir) else None
-        content = write(report(EventLog(gallery.database), meeting.strip().lower(), people, now))
-    if out is None:
-        sys.stdout.buffer.write(content.removeprefix(codecs.BOM_UTF8))
-        return
-    try:
-        out.touch(mode=0o600)
-        out.write_bytes(content)
-    except OSError as error:
-        raise SeatwiseError(f"Cannot write {out}: {error.strerror}.") from None
+        found = report(EventLog(gallery.database), meeting.strip().lower(), people, now)
+        if out:
+            write_private(out, write(found))
+        else:
+            sys.stdout.buffer.write(write(found).removeprefix(codecs.BOM_UTF8))
+        audit(gallery, Action(f"export attendance {suffix[1:]}"), meeting=found["meeting"]["id"])
 
 
 @control.command()
 def status(config_file: ConfigFile = DEFAULT_CONFIG) -> None:
     """Print the running daemon's link: what it would write, and what it has flagged."""
-    from seatwise.live.linkage import ControlStatus
+    from seatwise.domain.control import ControlStatus
 
     with local_client(config_file, operator=True) as client:
         link = ControlStatus.model_validate(client.call("GET", "control"))
@@ -131,11 +120,11 @@ def simulate(
 @app.command()
 def schemas(folder: Annotated[Path, typer.Argument()] = Path()) -> None:
     """Write the OpenAPI file for chair software, and the JSON Schema of events."""
-    from seatwise.api.chair.description import documents
+    from seatwise.api.app import chair_documents
 
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for name, text in documents().items():
+        for name, text in chair_documents().items():
             (folder / name).write_text(text, encoding="utf-8")
             print(folder / name)
     except OSError as error:

@@ -1,12 +1,20 @@
 """`seatwise operators`, `token` and `audit`."""
 
-import json
+from itertools import islice
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from seatwise.cli.auditing import audit_here
-from seatwise.cli.options import DEFAULT_CONFIG, ConfigFile, opened, printable
+from seatwise.cli.options import (
+    DEFAULT_CONFIG,
+    ConfigFile,
+    audit,
+    local_operator,
+    opened,
+    write_private,
+)
+from seatwise.cli.terminal import printable
 
 app = typer.Typer()
 operators = typer.Typer(help="The people who may use the console.", no_args_is_help=True)
@@ -20,11 +28,12 @@ Whose = Annotated[str, typer.Argument(help="`operator`, `read-only`, or an opera
 @operators.command()
 def add(name: str, config_file: ConfigFile = DEFAULT_CONFIG) -> None:
     """Add an operator, and print their token and a link that signs them in."""
+    from seatwise.storage.audit import Action
     from seatwise.storage.tokens import add_operator, sign_in_link
 
     with opened(config_file) as (config, gallery):
         new_token = add_operator(config.data_dir, name)
-        audit_here(gallery, "add operator", operator=name)
+        audit(gallery, Action.ADD_OPERATOR, operator=name)
     print(f"Token: {new_token}\nLink:  {sign_in_link(config.http.local_url, new_token)}")
 
 
@@ -41,11 +50,12 @@ def list_operators(config_file: ConfigFile = DEFAULT_CONFIG) -> None:
 @operators.command()
 def remove(name: str, config_file: ConfigFile = DEFAULT_CONFIG) -> None:
     """Remove an operator. A running daemon signs them out within a second."""
+    from seatwise.storage.audit import Action
     from seatwise.storage.tokens import remove_operator
 
     with opened(config_file) as (config, gallery):
         remove_operator(config.data_dir, name)
-        audit_here(gallery, "remove operator", operator=name)
+        audit(gallery, Action.REMOVE_OPERATOR, operator=name)
 
 
 @token.command()
@@ -55,34 +65,44 @@ def show(
     config_file: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Print a token."""
+    from seatwise.storage.audit import Action
     from seatwise.storage.tokens import load_tokens, sign_in_link
 
-    with opened(config_file) as (config, _):
+    with opened(config_file) as (config, gallery):
         shown = load_tokens(config.data_dir).of(whose)
+        audit(gallery, Action.SHOW_TOKEN, whose=whose)
     print(sign_in_link(config.http.local_url, shown) if link else shown)
 
 
 @token.command()
 def rotate(whose: Whose = "operator", config_file: ConfigFile = DEFAULT_CONFIG) -> None:
     """Replace a token, and print the new one. The old one stops working within a second."""
+    from seatwise.storage.audit import Action
     from seatwise.storage.tokens import rotate_token
 
     with opened(config_file) as (config, gallery):
         print(rotate_token(config.data_dir, whose))
-        audit_here(gallery, "rotate token", whose=whose)
+        audit(gallery, Action.ROTATE_TOKEN, whose=whose)
 
 
-@app.command()
-def audit(
+@app.command("audit")
+def show_audit_log(
     last: Annotated[int, typer.Option(min=0, max=10**9, help="How many lines; 0 for all.")] = 100,
+    search: Annotated[str, typer.Option(help="Only lines with all these words.")] = "",
+    out: Annotated[
+        Path | None, typer.Option(help="Write all those lines to this CSV file.")
+    ] = None,
     config_file: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
-    """Print what operators did, the oldest first."""
+    """Print who did what to whom, the oldest line first."""
     from seatwise.domain.seats import timestamp
-    from seatwise.storage.audit import AuditLog
+    from seatwise.people.audit_trail import export_audit_log, read_audit_log
 
     with opened(config_file) as (_, gallery):
-        actions = AuditLog(gallery.database).read(last or -1)
-    for one in reversed(actions):
-        details = json.dumps(one.details, ensure_ascii=False) if one.details else ""
-        print(printable(f"{timestamp(one.time)}  {one.operator}  {one.action}  {details}".strip()))
+        if out:
+            write_private(out, export_audit_log(gallery, search, local_operator()))
+            return
+        lines = list(islice(read_audit_log(gallery, search), last or None))
+    for line in reversed(lines):
+        text = f"{timestamp(line.time)}  {line.operator}  {line.action}  {line.about}"
+        print(printable(text.strip()))

@@ -1,21 +1,20 @@
 """`seatwise train`."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from datetime import UTC, datetime
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 import typer
 
-from seatwise.cli.auditing import audit_here, local_operator
-from seatwise.cli.options import DEFAULT_CONFIG, ConfigFile, opened, printable
-from seatwise.cli.progress import with_progress
+from seatwise.cli.options import DEFAULT_CONFIG, ConfigFile, Notice, local_operator, opened, parsed
+from seatwise.cli.terminal import printable, show_stored, with_progress
 from seatwise.domain.errors import SeatwiseError
 
 if TYPE_CHECKING:
-    from seatwise.trainer.output.enrolling import Enrolled
+    from seatwise.domain.people import Person
     from seatwise.trainer.result import Result
 
 Value = TypeVar("Value")
@@ -57,14 +56,13 @@ def train(
     skip: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Do not enrol this speaker.")
     ] = None,
-    consent: Annotated[
-        str | None, typer.Option(metavar="NOTICE", help="The privacy notice they agreed to.")
-    ] = None,
+    consent: Notice = None,
     config_file: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Name the faces in recordings from their subtitles, and optionally enrol those people."""
-    from seatwise.domain.people import Consent, name_key
-    from seatwise.trainer.output.enrolling import Batch, propose
+    from seatwise.domain.names import name_key
+    from seatwise.enrolment.storing import Terms
+    from seatwise.trainer.output.enrolling import enrol_speakers, propose
     from seatwise.trainer.output.report import write_report, write_tracks
     from seatwise.trainer.run import Method, Recording, trained
     from seatwise.trainer.speech.reading import SpeechFiles
@@ -79,12 +77,11 @@ def train(
             videos, zip(subtitles, transcripts, starts, strict=True), strict=True
         )
     ]
+    terms = parsed(Terms, notice=consent)
     with ExitStack() as stack:
-        batch = None
         if enroll:
             config, gallery = stack.enter_context(opened(config_file))
             sampler = load_engine(config.engine, config.recognition)
-            batch = Batch(gallery, sampler, config.recognition)
         method = Method(engine, model, sync)
         result = stack.enter_context(trained(recordings, out, method, with_progress))
         write_tracks(result, out / "tracks.jsonl")
@@ -98,12 +95,13 @@ def train(
         _summarise(result, out)
         if annotate:
             _annotate(result, out, blur)
-        if batch:
-            given = Consent(datetime.now(UTC), consent, local_operator()) if consent else None
-            outcomes = batch.enrol(proposals, given)
-            if people := sorted(outcome.person.id for outcome in outcomes if outcome.person):
-                audit_here(gallery, "enroll", people=people, batch=batch.id)
-            _tell(outcomes, batch.id)
+        if enroll:
+            stored, refusals = enrol_speakers(
+                gallery, sampler, proposals, videos[0].name, terms, local_operator()
+            )
+            _tell(gallery.people(stored.person_ids), refusals)
+            show_stored(asdict(stored))
+            raise typer.Exit(1 if refusals or not proposals else 0)
 
 
 def _one_each(
@@ -141,15 +139,10 @@ def _annotate(result: "Result", out: Path, blur: bool) -> None:
         print(printable(f"Wrote {path}"))
 
 
-def _tell(outcomes: Sequence["Enrolled"], batch: str) -> None:
-    for outcome in outcomes:
-        if outcome.person:
-            print(printable(f"Enrolled {outcome.person.name}: {outcome.added} new samples."))
-        else:
-            print(printable(f"Refused {outcome.name}: {outcome.refusal}."), file=sys.stderr)
-    if any(outcome.added for outcome in outcomes):
-        print(f"To take this back: seatwise people undo {batch}")
-    if not outcomes:
+def _tell(enrolled: Sequence["Person"], refusals: Mapping[str, str]) -> None:
+    for person in enrolled:
+        print(printable(f"Enrolled {person.name}."))
+    for name, refusal in refusals.items():
+        print(printable(f"Refused {name}: {refusal}."), file=sys.stderr)
+    if not enrolled and not refusals:
         print("Nobody was enrolled: nobody has both a sure name and a clear face.", file=sys.stderr)
-    if not outcomes or any(outcome.refusal for outcome in outcomes):
-        raise typer.Exit(1)

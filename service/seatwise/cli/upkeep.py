@@ -1,8 +1,7 @@
-"""Commands for technicians."""
+"""The commands that check, measure, back up and restore an installation."""
 
 import json
 import sys
-from contextlib import ExitStack, closing
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
@@ -10,15 +9,11 @@ from typing import Annotated
 
 import typer
 
-from seatwise.cli.options import DEFAULT_CONFIG, ConfigFile, opened, printable
+from seatwise.cli.options import DEFAULT_CONFIG, ConfigFile, Yes, audit, local_operator, opened
+from seatwise.cli.terminal import printable, with_progress
 from seatwise.domain.errors import SeatwiseError
 
-app = typer.Typer()
 
-OPERATOR = "command line"
-
-
-@app.command()
 def doctor(
     seat: Annotated[
         list[int] | None, typer.Option(help="Check only this seat's camera. Repeatable.")
@@ -44,7 +39,6 @@ def doctor(
     raise typer.Exit(int(Grade.FAIL in grades))
 
 
-@app.command()
 def health(config_file: ConfigFile = DEFAULT_CONFIG) -> None:
     """Ask the running daemon whether it works. Exits 1 if not."""
     from seatwise.config.file import load_config
@@ -55,15 +49,14 @@ def health(config_file: ConfigFile = DEFAULT_CONFIG) -> None:
     raise typer.Exit(int(pulse["status"] != "ok"))
 
 
-@app.command()
 def backup(
     target: Annotated[Path, typer.Argument(help="A new file, or a folder to put one in.")] = Path(),
     force: Annotated[bool, typer.Option("--force", help="Replace the file.")] = False,
     config_file: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Copy the people, their faces and the event log to one file. Safe while serving."""
-    from seatwise.storage.audit import AuditLog
-    from seatwise.storage.backup import back_up
+    from seatwise.people.backup import back_up
+    from seatwise.storage.audit import Action
 
     if target.is_dir():
         target /= f"seatwise-{datetime.now().astimezone():%Y-%m-%d-%H%M%S}.db"
@@ -72,50 +65,60 @@ def backup(
     with opened(config_file) as (_, gallery):
         back_up(gallery, target)
         print(f"Wrote {target}, with {len(gallery.people())} people. It holds faces: guard it.")
-        try:
-            AuditLog(gallery.database).record(OPERATOR, "backup", {})
-        except SeatwiseError as error:  # a failing disk is the best reason for a backup
-            print(f"It is missing from the audit log. {error}", file=sys.stderr)
+        audit(gallery, Action.BACKUP)
 
 
-@app.command()
 def restore(
     file: Annotated[Path, typer.Argument(help="A file from `seatwise backup`.")],
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    yes: Yes = False,
     config_file: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Put back a backup's people and faces, but nobody erased since. Safe while serving."""
     from seatwise.config.file import load_config
-    from seatwise.storage import backup
-    from seatwise.storage.audit import AuditLog
-    from seatwise.storage.database import Database, discard, is_damaged
-    from seatwise.storage.gallery import Gallery
-    from seatwise.storage.lock import is_served, only_daemon
+    from seatwise.people.backup import restore_backup
 
-    data_dir = load_config(config_file).data_dir
-    with ExitStack() as stack:
-        staged, serving = stack.enter_context(backup.staged(file, data_dir)), is_served(data_dir)
-        if is_damaged(data_dir):
-            if serving:
-                raise SeatwiseError("The database is damaged. Stop the service, and restore again.")
-            _confirm("The database is damaged, and will be deleted.", yes)
-            discard(data_dir)
-        gallery = Gallery(stack.enter_context(closing(Database(data_dir))))
-        people = {person.id for person in staged.gallery.people()}
-        if newer := sum(person.id not in people for person in gallery.people()):
-            _confirm(f"People who are not in the backup will be removed: {newer}.", yes)
-        history = backup.brings_history(staged, gallery)
-        if history and not serving:
-            stack.enter_context(only_daemon(data_dir))
-        backup.restore(staged, gallery, history=history and not serving)
-        AuditLog(gallery.database).record(OPERATOR, "restore", {})
-    print(f"Restored {len(people)} people. Erased since, and left so: {staged.erased}.")
-    if history and serving:
+    def accept(loss: str) -> None:
+        if not yes and not (sys.stdin.isatty() and typer.confirm(f"{loss} Go on?")):
+            raise SeatwiseError(f"Nothing was changed. {loss} Pass --yes to accept that.")
+
+    done = restore_backup(file, load_config(config_file).data_dir, local_operator(), accept)
+    print(f"Restored {done.people} people. Erased since, and left so: {done.erased}.")
+    if done.took_history:
+        print("Its meetings and events are back too.")
+    elif done.has_history:
         print("To bring back its meetings and events too, stop the service and restore again.")
     else:
-        print("Its meetings and events are back too." if history else "The event log is as it was.")
+        print("The event log is as it was.")
 
 
-def _confirm(loss: str, yes: bool) -> None:
-    if not yes and not (sys.stdin.isatty() and typer.confirm(f"{loss} Go on?")):
-        raise SeatwiseError(f"Nothing was changed. {loss} Pass --yes to accept that.")
+def evaluate(
+    folder: Annotated[Path, typer.Argument(help="A subfolder a person, with photos or clips.")],
+    out: Annotated[Path, typer.Option(help="The folder for the report.")] = Path("evaluation"),
+    enrolling: Annotated[
+        int, typer.Option("--enroll", min=1, help="How many of a person's files enrol them.")
+    ] = 1,
+    config_file: ConfigFile = DEFAULT_CONFIG,
+) -> None:
+    """Measure recognition on your own people and cameras. The gallery is not touched."""
+    from seatwise.config.file import Config, load_config
+    from seatwise.tools.evaluation import report
+    from seatwise.tools.evaluation.report import percent
+
+    unconfigured = config_file == DEFAULT_CONFIG and not config_file.exists()
+    config = Config() if unconfigured else load_config(config_file)
+    found = report.evaluate(folder, config, enrolling, with_progress)
+    report.write(found, out)
+    print(
+        f"People: {found['people']}. Engine: {config.engine}. "
+        f"Files refused: {len(found['refused'])}.\n"
+        f"Looks at enrolled people: {found['enrolled_looks']}. Named: {percent(found['named'])}. "
+        f"Misnamed: {percent(found['misnamed'])}. F1: {percent(found['f1'])}.\n"
+        f"Looks at strangers: {found['stranger_looks']}. "
+        f"Named: {percent(found['strangers_named'])}."
+    )
+    if sittings := found["sittings"]:
+        print(
+            f"Sittings: {sittings['enrolled']}. Named: {sittings['named']}. "
+            f"Misnamed: {sittings['misnamed']}. Named as strangers: {sittings['strangers_named']}."
+        )
+    print(printable(f"Report: {out / 'report.html'}, and report.json beside it."))

@@ -1,7 +1,7 @@
 """A client for chair software, which joins the snapshot to the events and reconnects."""
 
 from seatwise.client.client import Client, ClientError, Disconnected, Update
-from seatwise.live.wire import (
+from seatwise.domain.events import (
     Floor,
     FloorSnapshot,
     MeetingEvent,

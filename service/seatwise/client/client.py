@@ -11,7 +11,7 @@ from typing import Any, Self
 import httpx
 
 from seatwise.domain.errors import SeatwiseError
-from seatwise.live.wire import (
+from seatwise.domain.events import (
     Floor,
     FloorSnapshot,
     MeetingEvent,

@@ -20,7 +20,7 @@ from seatwise.config.seats import SeatConfig
 from seatwise.domain.looks import Attention, Observation
 from seatwise.domain.workers import BrokerRecord, ClusterRecord
 from seatwise.host.concurrency import running
-from seatwise.live.journal import Journal
+from seatwise.live.event_stream import EventStream
 
 REVIEW_S = 0.25
 GATHER_S = 1.5
@@ -36,7 +36,7 @@ class CentralNode:
         settings: ClusterConfig,
         terms: CentralLease,
         grants: Grants,
-        journal: Journal,
+        events: EventStream,
         report: Callable[[Observation], None],
         crowded: Callable[[], bool],
     ) -> None:
@@ -44,9 +44,9 @@ class CentralNode:
         self.grants = grants
         self._roster = WorkerList(terms.build)
         self._link = BrokerLink(settings, terms.name, central=True)
-        self._settings, self._terms, self._journal = settings, terms, journal
+        self._settings, self._terms, self._events = settings, terms, events
         self._report, self._crowded = report, crowded
-        self._relayed = journal.seq
+        self._relayed = events.seq
         self._unsent = asyncio.Event()
         self._connections: dict[str, str] = {}
         self._connected_at = self._renewed_at = time.monotonic()
@@ -124,7 +124,7 @@ class CentralNode:
             await self._unsent.wait()
 
     async def _relay_events(self, connection: BrokerConnection) -> None:
-        async for messages in self._journal.follow(f"{self._journal.epoch}:{self._relayed}"):
+        async for messages in self._events.follow(f"{self._events.epoch}:{self._relayed}"):
             for message in messages:
                 await connection.send("events", message.text.encode())
                 self._relayed = message.seq

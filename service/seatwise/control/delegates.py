@@ -1,6 +1,5 @@
 """The control system's delegates, and which person in the gallery each of them is."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
@@ -8,8 +7,10 @@ from dataclasses import replace
 
 from seatwise.control.system import Delegate
 from seatwise.domain.errors import Refused
-from seatwise.domain.people import Person, name_key
-from seatwise.enrolment.enroller import check_name
+from seatwise.domain.names import check_name, name_words, shared_words
+from seatwise.domain.people import Person
+from seatwise.people.editing import save_imported
+from seatwise.people.erasure import changing_people
 from seatwise.storage.gallery import Gallery
 
 
@@ -35,19 +36,19 @@ def to_import(
     A name links only if it is unique on both sides. A delegate is added only when first seen,
     so that someone who was erased stays erased.
     """
-    by_name, external_ids = defaultdict[tuple[str, ...], list[Person]](list), set()
+    by_name, external_ids = defaultdict[frozenset[str], list[Person]](list), set()
     names = {delegate.id: delegate.name for delegate in delegates}
     for person in people:
         external_ids.add(person.external_id)
         if not _alike(person.name, names.get(person.external_id or "", "")):
-            by_name[_words(person.name)].append(person)
+            by_name[name_words(person.name)].append(person)
     bearers = Counter(spelling for delegate in delegates for spelling in _spellings(delegate))
     changes = []
     for delegate in delegates:
         if delegate.id in external_ids:
             continue
         matches = [person for key in _spellings(delegate) for person in by_name.get(key, ())]
-        if len(matches) == 1 and bearers[_words(matches[0].name)] == 1:
+        if len(matches) == 1 and bearers[name_words(matches[0].name)] == 1:
             if matches[0].external_id is None:  # another id is for an operator to replace
                 changes.append(_linked(matches[0], delegate))
         elif not matches and delegate.id not in seen_before:
@@ -60,9 +61,9 @@ def to_import(
 def import_delegates(
     gallery: Gallery, delegates: Collection[Delegate], seen_before: Collection[str]
 ) -> None:
-    with gallery.database.writing():
-        for person in to_import(delegates, gallery.people(), seen_before):
-            gallery.save(person)
+    with changing_people(gallery):
+        people = to_import(delegates, gallery.people(), seen_before)
+        save_imported(gallery, people, "control system")
 
 
 def _linked(person: Person, delegate: Delegate) -> Person:
@@ -76,14 +77,11 @@ def _linked(person: Person, delegate: Delegate) -> Person:
 
 def _alike(one: str, other: str) -> bool:
     """The same words, or two or more with others added, such as a middle name or a title."""
-    fewer, more = sorted((set(_words(one)), set(_words(other))), key=len)
-    return fewer <= more and (len(fewer) > 1 or fewer == more)
+    return shared_words(one, other) > 1 or name_words(one) == name_words(other)
 
 
-def _spellings(delegate: Delegate) -> set[tuple[str, ...]]:
-    return {_words(delegate.name), _words(f"{delegate.first_name} {delegate.last_name}")} - {()}
-
-
-def _words(name: str) -> tuple[str, ...]:
-    """Equal for "Surname, First" and "first_surname"."""
-    return tuple(sorted(filter(None, re.split(r"[\s,._-]+", name_key(name)))))
+def _spellings(delegate: Delegate) -> set[frozenset[str]]:
+    return {
+        name_words(delegate.name),
+        name_words(f"{delegate.first_name} {delegate.last_name}"),
+    } - {frozenset()}

@@ -24,10 +24,11 @@ from seatwise.control.cocon_server import (
 )
 from seatwise.control.seats import NumberedSeats
 from seatwise.control.system import Delegate, LoginMode
+from seatwise.domain.events import Change, MeetingChanged, SeatChanged, SpeakersChanged
 from seatwise.domain.people import Person
+from seatwise.domain.seats import timestamp
 from seatwise.live.live_room import LiveRoom
-from seatwise.live.speakers import Microphone, Speakers
-from seatwise.storage.events import Event
+from seatwise.live.speakers import MicrophoneKey, Speakers
 
 MADE_UP = 2**30
 """Ids that Seatwise makes up lie between this and twice this, so they fit CoCon's 32 bits."""
@@ -93,9 +94,9 @@ def delegate_ids(people: Mapping[str, Person]) -> dict[str, int]:
 
 
 class CoconFeed:
-    def __init__(self, venue: LiveRoom, floor: Speakers, idle_s: float = 30) -> None:
-        self._venue, self._floor = venue, floor
-        self._seats = NumberedSeats(venue).seats
+    def __init__(self, live: LiveRoom, speakers: Speakers, idle_s: float = 30) -> None:
+        self._live, self._speakers = live, speakers
+        self._seats = NumberedSeats(live)
         self._people: Mapping[str, Person] = {}
         self._ids: dict[str, int] = {}
         self._numbers = {seat.id: number for number, seat in self._seats().items()}
@@ -109,7 +110,7 @@ class CoconFeed:
                 "Delegate/GetAllDelegates": self._everyone,
                 "Delegate/GetDelegatesInMeeting": self._attendees,
                 "Delegate/GetDelegatesInCurrentMeeting": lambda query: (
-                    {"IsMeetingRunning": venue.meeting is not None} | self._attendees(query)
+                    {"IsMeetingRunning": live.meeting is not None} | self._attendees(query)
                 ),
                 **meeting_calls(self._meetings),
                 "Meeting_Agenda/GetLoginMethodForMeeting": lambda _: LoginMode.FREE,
@@ -126,24 +127,25 @@ class CoconFeed:
             "Seatwise",
             idle_s,
         )
-        venue.journal.listeners.append(self._hear)
+        live.events.listeners.append(self._hear)
 
-    def _hear(self, event: Event) -> None:
-        if event.type == "seat":
-            self._tell_seat(self._number(event.payload["seat"]), event.payload["person"])
-        elif event.type == "speaker" and (state := self._microphone_state()) != self._microphones:
-            self._microphones = state
-            self.server.publish("MicrophoneState", state, "Microphone")
-        elif event.type == "meeting":
+    def _hear(self, change: Change) -> None:
+        if isinstance(change, SeatChanged):
+            self._tell_seat(self._number(change.seat), change.person)
+        elif isinstance(change, SpeakersChanged):
+            if (state := self._microphone_state()) != self._microphones:
+                self._microphones = state
+                self.server.publish("MicrophoneState", state, "Microphone")
+        elif isinstance(change, MeetingChanged):
             status = {
-                "MeetingId": _digest(event.payload["meeting"]["id"]),
-                "State": "Running" if event.payload["state"] == "started" else "Ended",
+                "MeetingId": _digest(change.meeting.id),
+                "State": "Running" if change.state == "started" else "Ended",
             }
             self.server.publish("MeetingStatus", status, "MeetingAgenda")
 
     def _tell_seat(self, number: int, person_id: str | None) -> None:
         before = self._told.pop(number, None)
-        now = self._brief(person_id) if person_id and person_id in self._venue.people else None
+        now = self._brief(person_id) if person_id and person_id in self._live.people else None
         if before and (now is None or now["Id"] != before["Id"]):
             left = {"SeatNr": number, "Delegate": "", "OnSeat": False}
             self.server.publish("DelegateOnSeat", left, *ABOUT_SEATING)
@@ -155,7 +157,7 @@ class CoconFeed:
 
     def _everyone(self, _: Query) -> dict[str, Any]:
         """Nobody has a voting right here, since a face alone never authorises a vote."""
-        people = self._venue.people
+        people = self._live.people
         return {"Delegates": [database_delegate(self._brief(id_), False) for id_ in people]}
 
     def _attendees(self, _: Query) -> dict[str, Any]:
@@ -169,27 +171,27 @@ class CoconFeed:
         }
 
     def _meetings(self) -> list[dict[str, Any]]:
-        if not (one := self._venue.meeting):
+        if not (one := self._live.meeting):
             return []
-        return [meeting_record(_digest(one["id"]), one["title"], one["started_at"], "Running")]
+        return [meeting_record(_digest(one.id), one.title, timestamp(one.started_at), "Running")]
 
     def _microphone_state(self) -> dict[str, list[int]]:
         return {
-            "Speakers": [self._number(key) for key in self._floor.speakers],
-            "Requests": [self._number(key) for key in self._floor.requests],
+            "Speakers": [self._number(key) for key in self._speakers.speakers],
+            "Requests": [self._number(key) for key in self._speakers.requests],
             "Replies": [],
         }
 
     def _seated(self) -> dict[int, str]:
-        seats = self._venue.room.seats
-        people = {number: seats[one.id].record.seated_id for number, one in self._seats().items()}
+        seated = {record.seat: record.seated_id for record in self._live.records()}
+        people = {number: seated[one.id] for number, one in self._seats().items()}
         return {number: person for number, person in people.items() if person}
 
     def _places(self) -> dict[str, int | None]:
         seated = {person: number for number, person in self._seated().items()}
-        return {person: seated.get(person) for person in self._venue.people}
+        return {person: seated.get(person) for person in self._live.people}
 
-    def _number(self, seat: Microphone) -> int:
+    def _number(self, seat: MicrophoneKey) -> int:
         """A seat that a reload removes keeps its number for its last event."""
         if isinstance(seat, str):
             return int(seat)
@@ -199,13 +201,13 @@ class CoconFeed:
         return self._numbers.get(seat, seat)
 
     def _id(self, person_id: str) -> int:
-        if self._people is not self._venue.people:
-            self._people = self._venue.people
+        if self._people is not self._live.people:
+            self._people = self._live.people
             self._ids = delegate_ids(self._people)
         return self._ids[person_id]
 
     def _brief(self, person_id: str) -> dict[str, Any]:
-        person = self._venue.people[person_id]
+        person = self._live.people[person_id]
         delegate = Delegate(
             str(self._id(person_id)),
             last_name=person.name,

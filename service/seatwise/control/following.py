@@ -6,41 +6,42 @@ from collections.abc import Mapping
 from seatwise.control.system import Badge, ControlState, LoginMode
 from seatwise.live.live_room import LiveRoom
 
-MEETING, BADGES = "control:meeting", "control:badges"
 MISSING_S = 30.0
 """A server that is starting up may list no meeting for a while, without having ended it."""
 
 
 class MeetingFollower:
-    def __init__(self, venue: LiveRoom) -> None:
-        self._venue = venue
+    def __init__(self, live: LiveRoom) -> None:
+        self._live = live
         self._listed_at = time.monotonic()
         self._missing = False
+        self._followed = live.saved.optional("control:meeting", tuple[str, str])
+        """The id of its meeting, and of ours that stands for it."""
 
     def follow(self, reading: ControlState) -> None:
         """A meeting that an operator began is taken over, and one they ended stays ended."""
-        venue, meeting = self._venue, reading.meeting
+        live, meeting = self._live, reading.meeting
         if meeting or not self._missing:
             self._listed_at = time.monotonic()
         self._missing = meeting is None
-        theirs, ours = venue.journal.memory.get(MEETING) or (None, None)
+        theirs, ours = self._followed.get() or (None, None)
         if meeting and meeting.id == theirs:
             return
         if meeting or theirs in reading.ended or time.monotonic() - self._listed_at > MISSING_S:
-            if venue.meeting and venue.meeting["id"] == ours:
-                venue.end_meeting()
-            venue.journal.remember(MEETING, None)
+            if live.meeting and live.meeting.id == ours:
+                live.end_meeting()
+            self._followed.set(None)
         if meeting:
-            ours = (venue.meeting or venue.start_meeting(meeting.title or "Meeting"))["id"]
-            venue.journal.remember(MEETING, [meeting.id, ours])
+            ours = (live.meeting or live.start_meeting(meeting.title or "Meeting")).id
+            self._followed.set((meeting.id, ours))
 
 
 class BadgeFollower:
     """By the control system's seat: the delegate whose badge is in, or "" if it is not known."""
 
-    def __init__(self, venue: LiveRoom) -> None:
-        self._journal = venue.journal
-        self._inserted: dict[int, str] = dict(venue.journal.memory.get(BADGES) or ())
+    def __init__(self, live: LiveRoom) -> None:
+        self._saved = live.saved.value("control:badges", list[tuple[int, str]], [])
+        self._inserted = dict(self._saved.get())
         self._unchecked = set(self._inserted)
         self._reading = ControlState()
 
@@ -82,4 +83,4 @@ class BadgeFollower:
         return others | self.certain()
 
     def _save(self) -> None:
-        self._journal.remember(BADGES, sorted(map(list, self._inserted.items())))
+        self._saved.set(sorted(self._inserted.items()))

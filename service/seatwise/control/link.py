@@ -14,7 +14,7 @@ from seatwise.config.control import ControlConfig
 from seatwise.control.delegates import DelegateLinks, import_delegates, to_import
 from seatwise.control.following import BadgeFollower, MeetingFollower
 from seatwise.control.plan import Plan, Write, make_plan
-from seatwise.control.seats import NumberedSeats
+from seatwise.control.seats import NumberedSeats, SeatReader
 from seatwise.control.status import flag_of, listed_delegates, pending_of
 from seatwise.control.system import (
     Badge,
@@ -27,11 +27,12 @@ from seatwise.control.system import (
     LoginMode,
 )
 from seatwise.control.writer import SeatingWriter, describe
-from seatwise.live.linkage import ControlStatus, DelegateList
-from seatwise.live.node import Node
+from seatwise.domain.control import ControlStatus, DelegateList
+from seatwise.domain.events import Change, SeatChanged
+from seatwise.live.live_room import LiveRoom
+from seatwise.live.recogniser import Recogniser
 from seatwise.live.speakers import Speakers
 from seatwise.storage.database import StorageError
-from seatwise.storage.events import Event
 
 log = logging.getLogger(__name__)
 
@@ -39,20 +40,28 @@ READ_EVERY_S, DELEGATES_EVERY_S = 2.0, 60.0
 RECONNECT_S, GATHER_S = 0.5, 0.2
 DEAF_S = 10.0
 """After this long without word of the microphones, they count as closed."""
-SEEN = "control:delegates"
 
 
 class ControlLink:
+    """Listens to the control system, and writes the seating to it. It runs on the event loop."""
+
     def __init__(
-        self, settings: ControlConfig, driver: Driver, node: Node, floor: Speakers
+        self,
+        settings: ControlConfig,
+        driver: Driver,
+        live: LiveRoom,
+        recogniser: Recogniser,
+        speakers: Speakers,
     ) -> None:
-        self._settings, self._driver, self._node, self._floor = settings, driver, node, floor
-        venue = self._venue = node.venue
-        self._meetings, self._badges = MeetingFollower(venue), BadgeFollower(venue)
-        self._sightings = NumberedSeats(venue)
-        self._writer = SeatingWriter(driver, venue.journal, settings.timeout_s)
+        self._settings, self._driver = settings, driver
+        self._live, self._recogniser, self._speakers = live, recogniser, speakers
+        self._meetings, self._badges = MeetingFollower(live), BadgeFollower(live)
+        self._seats = NumberedSeats(live)
+        self._reader = SeatReader(live, self._seats)
+        self._writer = SeatingWriter(driver, live.saved, settings.timeout_s)
+        self._seen_delegates = live.saved.value("control:delegates", list[str], [])
         self._delegates: dict[str, Delegate] = {}
-        self._roll = DelegateLinks({}, {})
+        self._links = DelegateLinks({}, {})
         self._reading: ControlState | None = None
         self._plan = Plan()
         self._connected = self._voting = self._badge_came = False
@@ -61,10 +70,10 @@ class ControlLink:
         self._changed_seats: set[int] = set()
         self._delegates_at, self._heard_at = -math.inf, time.monotonic()
         self._wake = asyncio.Event()
-        venue.journal.listeners.append(self._hear)
+        live.events.listeners.append(self._hear)
 
     def status(self) -> ControlStatus:
-        roll, seats, reading = self._linked(), self._sightings.seats(), self._reading
+        links, seats, reading = self._linked(), self._seats(), self._reading
         return ControlStatus(
             driver=self._settings.driver,
             connected=self._connected,
@@ -73,8 +82,8 @@ class ControlLink:
             login=reading.login if reading and reading.meeting else None,
             voting=self._voting,
             held=self._held(),
-            pending=[pending_of(write, roll, seats) for write in self._plan.writes],
-            flags=[flag_of(flag, roll, seats) for flag in self._plan.flags + self._writer.flags()],
+            pending=[pending_of(write, links, seats) for write in self._plan.writes],
+            flags=[flag_of(flag, links, seats) for flag in self._plan.flags + self._writer.flags()],
         )
 
     def delegate_list(self) -> DelegateList:
@@ -106,7 +115,7 @@ class ControlLink:
                     log.warning("Seating is not being reconciled. %s", error)
                 self._problem = str(error)
             if time.monotonic() - self._heard_at > DEAF_S:
-                self._floor.set((), ())
+                self._speakers.set((), ())
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._wake.wait(), READ_EVERY_S)
             await asyncio.sleep(RECONNECT_S if self._problem else GATHER_S)
@@ -124,9 +133,9 @@ class ControlLink:
             self._badges.doubt()
             self._writer.start_afresh()
 
-    def _hear(self, event: Event) -> None:
-        if event.type == "seat" and self._settings.write != "off":
-            self._changed_seats.add(event.payload["seat"])
+    def _hear(self, change: Change) -> None:
+        if isinstance(change, SeatChanged) and self._settings.write != "off":
+            self._changed_seats.add(change.seat)
             self._wake.set()
 
     async def _reconcile(self) -> None:
@@ -135,7 +144,7 @@ class ControlLink:
             self._set_microphones(microphones)
         if time.monotonic() - self._delegates_at > DELEGATES_EVERY_S:
             await self._read_delegates()
-        if self._roll.people is not self._venue.people or self._roll.delegates != self._delegates:
+        if self._links.people is not self._live.people or self._links.delegates != self._delegates:
             await self._import()
         self._badge_came = False
         reading = self._reading = await self._driver.read()
@@ -157,10 +166,10 @@ class ControlLink:
         before, self._plan = set(self._plan.writes), Plan()
         self._changed_seats.clear()
         if reading.meeting:
-            sightings = self._sightings.take(self._linked(), reading.seating)
+            knowledge = self._reader.read(self._linked(), reading.seating)
             badges = self._badges.possible(self._writer.written)
             votes = self._settings.seating_gives_votes
-            self._plan = make_plan(sightings, reading.seating, badges, votes)
+            self._plan = make_plan(knowledge, reading.seating, badges, votes)
         if self._settings.write == "off" or reading.login is LoginMode.FREE:
             self._plan = Plan(flags=[flag for flag in self._plan.flags if flag.kind == "badge"])
         self._writer.read_back(self._plan.writes)
@@ -183,7 +192,7 @@ class ControlLink:
         return next((reason for reason, holds in reasons.items() if holds), None)
 
     def _outdated(self, write: Write) -> bool:
-        seat = self._sightings.seats().get(write.seat)
+        seat = self._seats().get(write.seat)
         moved = seat is not None and seat.id in self._changed_seats
         return moved or self._badge_came or not self._connected
 
@@ -198,35 +207,34 @@ class ControlLink:
                 self._delegates_at = -math.inf
 
     async def _import(self) -> None:
-        journal, delegates = self._venue.journal, self._delegates.values()
-        seen = set(journal.memory.get(SEEN) or ())
-        if await asyncio.to_thread(to_import, delegates, self._venue.people.values(), seen):
-            await asyncio.to_thread(import_delegates, self._node.gallery, delegates, seen)
-            await self._node.recogniser.refresh()
+        delegates, seen = self._delegates.values(), set(self._seen_delegates.get())
+        if await asyncio.to_thread(to_import, delegates, self._live.people.values(), seen):
+            await self._recogniser.change_gallery(import_delegates, delegates, seen)
         if delegates:
-            journal.remember(SEEN, sorted(self._delegates))
-        self._roll = await asyncio.to_thread(DelegateLinks, self._delegates, self._venue.people)
+            self._seen_delegates.set(sorted(self._delegates))
+        self._links = await asyncio.to_thread(DelegateLinks, self._delegates, self._live.people)
 
     def _linked(self) -> DelegateLinks:
         """Without anyone who has left the gallery since the last import."""
-        if self._roll.people is self._venue.people:
-            return self._roll
-        return DelegateLinks(self._delegates, self._venue.people)
+        if self._links.people is self._live.people:
+            return self._links
+        return DelegateLinks(self._delegates, self._live.people)
 
     def _set_microphones(self, microphones: ControlMicrophones) -> None:
-        self._heard_at, seats = time.monotonic(), self._sightings.seats()
+        self._heard_at, seats = time.monotonic(), self._seats()
         speakers, requests = (
             [seats[number].id if number in seats else str(number) for number in numbers]
             for numbers in (microphones.speakers, microphones.requests)
         )
-        self._floor.set(speakers, requests)
+        self._speakers.set(speakers, requests)
 
     def _show_badges(self) -> None:
         if self._reading is None:
             return
-        roll, badges = self._linked(), self._badges.certain()
-        with self._venue.changing() as room:
-            for number, seat in self._sightings.seats().items():
-                holder = roll.person_of.get(badges.get(number, ""))
-                if room.seats[seat.id].badge_says != holder:
-                    room.set_badge(seat.id, holder)
+        links, badges = self._linked(), self._badges.certain()
+        holders = {
+            seat.id: links.person_of[badges[number]]
+            for number, seat in self._seats().items()
+            if badges.get(number) in links.person_of
+        }
+        self._live.set_badges(holders)

@@ -6,7 +6,7 @@ Seats are the control system's numbers. A delegate is their id there.
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from seatwise.live.linkage import Action, FlagKind
+from seatwise.domain.control import FlagKind, WriteAction
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +28,7 @@ class SeatKnowledge:
 
 @dataclass(frozen=True, slots=True)
 class Write:
-    action: Action
+    action: WriteAction
     seat: int
     delegate: str
 
@@ -50,7 +50,7 @@ class Plan:
 
 
 def make_plan(
-    sightings: Mapping[int, SeatKnowledge],
+    knowledge: Mapping[int, SeatKnowledge],
     seating: Mapping[int, str],
     badges: Mapping[int, str],
     gives_votes: bool,
@@ -67,7 +67,7 @@ def make_plan(
     def locked(seat: int) -> bool:
         return seat in badges or seating.get(seat) in badged
 
-    for seat, seen in sightings.items():
+    for seat, seen in knowledge.items():
         there = badges.get(seat) or seating.get(seat)
         if seen.person is None or (there and seen.delegate == there):
             continue
@@ -84,7 +84,7 @@ def make_plan(
             vacate(places.get(seen.delegate))
             plan.writes.append(Write("seat", seat, seen.delegate))
 
-    for seat, seen in sightings.items():
+    for seat, seen in knowledge.items():
         there = taken.get(seat)
         another = seen.published and seen.delegate not in (None, there)
         if there and not locked(seat) and (seen.vacant or another or seen.replaced == there):

@@ -6,14 +6,14 @@ from typing import Any
 from seatwise.config.seats import SeatConfig
 from seatwise.control.delegates import DelegateLinks
 from seatwise.control.plan import Flag, Write
-from seatwise.live.linkage import (
+from seatwise.domain.control import (
     DelegateList,
     ListedDelegate,
     NamedDelegate,
     PendingWrite,
     SeatFlag,
 )
-from seatwise.live.wire import PublicPerson
+from seatwise.domain.events import PublicPerson
 
 MESSAGES = {
     "badge": "{person} seems to sit at seat {label}, but a badge says otherwise. The badge stands.",
@@ -27,14 +27,14 @@ MESSAGES = {
 }
 
 
-def pending_of(write: Write, roll: DelegateLinks, seats: Mapping[int, SeatConfig]) -> PendingWrite:
-    delegate = _delegate(write.delegate, roll)
+def pending_of(write: Write, links: DelegateLinks, seats: Mapping[int, SeatConfig]) -> PendingWrite:
+    delegate = _delegate(write.delegate, links)
     return PendingWrite(action=write.action, delegate=delegate, **_place(write.seat, seats))
 
 
-def flag_of(flag: Flag, roll: DelegateLinks, seats: Mapping[int, SeatConfig]) -> SeatFlag:
-    place, person = _place(flag.seat, seats), _person(flag.person, roll)
-    delegate = _delegate(flag.delegate, roll) if flag.delegate else None
+def flag_of(flag: Flag, links: DelegateLinks, seats: Mapping[int, SeatConfig]) -> SeatFlag:
+    place, person = _place(flag.seat, seats), _person(flag.person, links)
+    delegate = _delegate(flag.delegate, links) if flag.delegate else None
     message = MESSAGES[flag.kind].format(
         person=person.name if person else "Someone",
         delegate=delegate and delegate.name,
@@ -44,7 +44,7 @@ def flag_of(flag: Flag, roll: DelegateLinks, seats: Mapping[int, SeatConfig]) ->
     return SeatFlag(kind=flag.kind, person=person, delegate=delegate, message=message, **place)
 
 
-def listed_delegates(roll: DelegateLinks) -> DelegateList:
+def listed_delegates(links: DelegateLinks) -> DelegateList:
     return DelegateList(
         delegates=[
             ListedDelegate(
@@ -53,9 +53,9 @@ def listed_delegates(roll: DelegateLinks) -> DelegateList:
                 title=one.title or None,
                 delegation=one.delegation or None,
                 voting_right=one.voting_right,
-                person=_person(roll.person_of.get(one.id), roll),
+                person=_person(links.person_of.get(one.id), links),
             )
-            for one in roll.delegates.values()
+            for one in links.delegates.values()
         ]
     )
 
@@ -65,11 +65,11 @@ def _place(number: int, seats: Mapping[int, SeatConfig]) -> dict[str, Any]:
     return {"seat": seat and seat.id, "label": seat.label if seat else str(number)}
 
 
-def _delegate(id_: str, roll: DelegateLinks) -> NamedDelegate:
-    known = roll.delegates.get(id_)
+def _delegate(id_: str, links: DelegateLinks) -> NamedDelegate:
+    known = links.delegates.get(id_)
     return NamedDelegate(id=id_, name=known.name if known else f"Delegate {id_}")
 
 
-def _person(id_: str | None, roll: DelegateLinks) -> PublicPerson | None:
-    person = roll.people.get(id_ or "")
+def _person(id_: str | None, links: DelegateLinks) -> PublicPerson | None:
+    person = links.people.get(id_ or "")
     return None if person is None else PublicPerson.model_validate(person, from_attributes=True)

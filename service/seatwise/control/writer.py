@@ -1,6 +1,5 @@
 """Carries a plan out, and never repeats a write that may still be taking effect."""
 
-import asyncio
 import logging
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -15,14 +14,13 @@ from seatwise.control.system import (
     TooSlow,
     Unreachable,
 )
-from seatwise.live.journal import Journal
+from seatwise.live.saved_state import SavedState
 
 log = logging.getLogger(__name__)
 
 FIRST_RETRY_S, MAX_RETRY_S = 2.5, 60.0
 LATE_TIMEOUTS = 3
 """A write that got no answer is given this many more time-outs to show in the seating."""
-UNAPPLIED, WRITTEN = "control:unapplied", "control:written"
 
 
 @dataclass(slots=True)
@@ -34,14 +32,16 @@ class _Attempt:
 
 
 class SeatingWriter:
-    def __init__(self, driver: Driver, journal: Journal, timeout_s: float) -> None:
-        self._driver, self._journal, self._timeout_s = driver, journal, timeout_s
+    def __init__(self, driver: Driver, saved: SavedState, timeout_s: float) -> None:
+        self._driver, self._saved, self._timeout_s = driver, saved, timeout_s
+        self._written = saved.value("control:written", list[tuple[int, str]], [])
+        self._unapplied = saved.value("control:unapplied", bool, False)
         self._attempts: dict[Write, _Attempt] = {}
 
     @property
     def written(self) -> dict[int, str]:
         """The delegate whom Seatwise last put in each seat."""
-        return dict(self._journal.memory.get(WRITTEN) or ())
+        return dict(self._written.get())
 
     def flags(self) -> list[Flag]:
         return [
@@ -59,7 +59,7 @@ class SeatingWriter:
         before = self._attempts
         self._attempts = {one: before.pop(one) for one in writes if one in before}
         if any(attempt.unanswered for attempt in before.values()):
-            self._journal.remember(UNAPPLIED, True)  # it may have landed after the last apply
+            self._unapplied.set(True)  # it may have landed after the last apply
 
     async def carry_out(
         self,
@@ -85,17 +85,17 @@ class SeatingWriter:
             sent, delegate = True, delegates.get(write.delegate, Delegate(write.delegate))
             if await self._send(write, reading, delegate) and write.action == "unseat":
                 del taken[write.seat]
-        if self._journal.memory.get(UNAPPLIED) and not await self._driver.voting():
+        if self._unapplied.get() and not await self._driver.voting():
             await self._driver.apply()
-            self._journal.remember(UNAPPLIED, False)
+            self._unapplied.set(False)
         return sent
 
     async def _announce(self, writes: Sequence[Write]) -> None:
         """Stored first, so that after a crash half-way the next start finishes the job."""
         written = self.written | {one.seat: one.delegate for one in writes if one.action == "seat"}
-        self._journal.remember(WRITTEN, sorted(map(list, written.items())))
-        self._journal.remember(UNAPPLIED, True)
-        await asyncio.shield(self._journal.store())
+        self._written.set(sorted(written.items()))
+        self._unapplied.set(True)
+        await self._saved.store()
 
     async def _send(self, write: Write, reading: ControlState, delegate: Delegate) -> bool:
         assert reading.meeting is not None

@@ -2,36 +2,32 @@
 
 import asyncio
 import logging
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Protocol
 
-from prometheus_client import Gauge
+from prometheus_client import CollectorRegistry, Gauge
 
 from seatwise.config.file import Config, load_config
-from seatwise.config.seats import SeatConfig
+from seatwise.daemon.cameras import Cameras
 from seatwise.domain.errors import SeatwiseError
-from seatwise.live.node import Node
+from seatwise.live.live_room import LiveRoom
 
 log = logging.getLogger(__name__)
 
 
-class Cameras(Protocol):
-    def set_seats(self, seats: Iterable[SeatConfig]) -> None: ...
-
-
 class Reloader:
-    def __init__(self, node: Node, cameras: Cameras) -> None:
-        self._node, self._cameras = node, cameras
+    """Applies changes to the seats, and reports those that need a restart."""
+
+    def __init__(self, live: LiveRoom, cameras: Cameras, registry: CollectorRegistry) -> None:
+        self._live, self._cameras = live, cameras
         self._behind = Gauge(
             "seatwise_config_not_applied",
             "1 if the last reload was refused, or left changes that need a restart",
-            registry=node.metrics,
+            registry=registry,
         )
 
     async def reload(self, path: Path) -> str:
         """Only seats change. Returns what happened, and logs it."""
-        before = self._node.config
+        before = self._live.config
         try:
             config = await asyncio.to_thread(load_config, path)
             if before.seats and not config.seats:  # as is a file that was cut short
@@ -39,7 +35,7 @@ class Reloader:
         except SeatwiseError as error:
             return self._report(f"Not reloaded, and the room goes on as it was. {error}", True)
 
-        self._node.venue.set_seats(config.seats)
+        self._live.set_seats(config.seats)
         self._cameras.set_seats(config.seats)
         old, new = ({seat.id: seat for seat in one.seats} for one in (before, config))
         changed = sum(old[seat_id] != new[seat_id] for seat_id in old.keys() & new.keys())

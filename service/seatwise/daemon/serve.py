@@ -1,35 +1,39 @@
-"""Starts the central node, runs it, and stops it cleanly."""
+"""Wires the parts of the service together, starts them, and stops them cleanly."""
 
+import asyncio
 import gc
 import logging
 import resource
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import uvloop
+from prometheus_client import CollectorRegistry
 
 from seatwise.api.app import make_app
-from seatwise.api.durable import Durable
-from seatwise.api.health import add_vital_signs
+from seatwise.api.keyring import Keyring
 from seatwise.api.metrics import RoomMetrics
+from seatwise.config.control import ControlConfig, FeedConfig
 from seatwise.config.file import Config
-from seatwise.daemon.cameras import watching
-from seatwise.daemon.cluster import clustering
-from seatwise.daemon.features import FEATURES
-from seatwise.daemon.housekeeping import keep_house
-from seatwise.daemon.probation import probation
+from seatwise.daemon.cameras import StartCameras, cluster_cameras, local_cameras
 from seatwise.daemon.reload import Reloader
-from seatwise.daemon.remembering import remembering_faces
 from seatwise.daemon.signals import Signals
 from seatwise.daemon.supervision import supervise
+from seatwise.domain.control import ControlReporter
 from seatwise.host.concurrency import running
 from seatwise.host.http_server import listen, serving
-from seatwise.live.journal import Journal
+from seatwise.live import upkeep
+from seatwise.live.drafts import OpenDrafts
+from seatwise.live.learning import learning
 from seatwise.live.live_room import LiveRoom
-from seatwise.live.node import Node
 from seatwise.live.recogniser import Recogniser
+from seatwise.live.restored_seats import expire_restored_seats
+from seatwise.live.saved_state import SavedState
+from seatwise.live.speakers import Speakers
 from seatwise.outputs.zeromq import publishing
+from seatwise.people.erasure import erase_again
 from seatwise.storage.database import Database
 from seatwise.storage.events import EventLog
 from seatwise.storage.face_memory import FaceMemory
@@ -41,67 +45,139 @@ from seatwise.vision.engine import load_engine
 log = logging.getLogger(__name__)
 
 
-def serve(config: Config, config_file: Path, signals: Signals) -> None:
+@dataclass(frozen=True, slots=True)
+class RunningService:
+    """What the caller of `started` gets."""
+
+    live: LiveRoom
+    recogniser: Recogniser
+    reloader: Reloader
+
+
+def serve(
+    config: Config, config_file: Path, signals: Signals, start_cameras: StartCameras | None = None
+) -> None:
     """Runs until SIGTERM or SIGINT."""
 
     async def run() -> None:
-        async with _started(config) as (node, reloader):
+        async with started(config, start_cameras) as service:
             gc.collect()
             gc.freeze()  # searching all that the start loaded would stall the room for 0.1 s
-            await supervise(signals, lambda: node.working, lambda: reloader.reload(config_file))
+            is_working = service.recogniser.is_working
+            await supervise(signals, is_working, lambda: service.reloader.reload(config_file))
 
     with suppress(ValueError):  # a camera takes up to three descriptors, and shells allow 1,024
-        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+        limit = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (limit, limit))
     uvloop.run(run())
 
 
 @asynccontextmanager
-async def started(config: Config) -> AsyncIterator[Node]:
-    """A whole node, until the block ends."""
-    async with _started(config) as (node, _):
-        yield node
+async def started(
+    config: Config, start_cameras: StartCameras | None = None
+) -> AsyncIterator[RunningService]:
+    """The whole service, until the block ends. Its parts stop in the reverse of this order.
+
+    `start_cameras` gives looks from somewhere else than the configured cameras or workers.
+    """
+    async with AsyncExitStack() as stack:
+        enter, start = stack.enter_context, stack.enter_async_context
+        listener = enter(listen(config.http.listen, "http"))
+        engine = load_engine(config.engine, config.recognition)
+        # The event log has its own connection, so that a long import does not hold events up.
+        gallery = Gallery(enter(closing(Database(config.data_dir))))
+        event_log = EventLog(enter(closing(Database(config.data_dir))))
+        enter(only_daemon(config.data_dir))
+        if count := erase_again(gallery):
+            log.warning(
+                "The database held %d people who had been erased. They are gone again.", count
+            )
+        keyring = Keyring(load_tokens(config.data_dir), config.data_dir, config.http.listen.port)
+
+        saved, registry = SavedState(event_log), CollectorRegistry()
+        live = LiveRoom(config, engine.fingerprint, saved)
+        recogniser = Recogniser(gallery, engine, config.recognition, live)
+        metrics = RoomMetrics(live, recogniser, registry)
+        await start(publishing(config.events, live.events))
+        await saved.store()
+        stack.push_async_callback(saved.store, final=True)
+        face_memory = FaceMemory(config.data_dir)
+        recogniser.restore(face_memory.read())
+        await start(upkeep.remembering_faces(live, face_memory))
+        drafts = OpenDrafts(live, recogniser)
+        await start(
+            running(
+                live.events.beat(),
+                saved.keep_storing(live.is_in_use),
+                recogniser.follow_gallery(),
+                keyring.follow_files(),
+                drafts.keep_tidy(),
+                expire_restored_seats(live),
+                upkeep.erase_expired_people(recogniser),
+                upkeep.finish_merges(live, recogniser),
+                upkeep.prune_storage(config, gallery, event_log),
+                upkeep.watch_disk(config, metrics.free_bytes.set),
+            )
+        )
+        await asyncio.sleep(0)  # `expire_restored_seats` must note the seats before any look
+
+        start_cameras = start_cameras or (cluster_cameras if config.cluster else local_cameras)
+        cameras = await start(start_cameras(live, engine, recogniser.report, registry))
+        speakers, link = Speakers(live), None
+        if config.cocon.feed:
+            await start(_feeding(config.cocon.feed, live, speakers))
+        if config.control:
+            link = await start(_linked(config.control, live, recogniser, speakers))
+        else:
+            live.set_badges({})  # nothing else would take out a badge that an earlier run left
+        if config.learning.enabled:
+            await start(learning(live, gallery))
+
+        app = make_app(
+            live=live,
+            recogniser=recogniser,
+            microphones=speakers,
+            drafts=drafts,
+            keyring=keyring,
+            registry=registry,
+            link=link,
+            describe_cluster=cameras.describe_cluster,
+        )
+        await start(serving(app, listener, config.http.certificate, config.http.private_key))
+        stack.callback(live.events.close)
+        log.info(
+            "Watching %d seats for %d people with the %s engine: %s, and events on tcp://%s",
+            len(config.seats),
+            len(live.people),
+            config.engine,
+            config.http.local_url,
+            config.events.listen,
+        )
+        yield RunningService(live, recogniser, Reloader(live, cameras, registry))
 
 
 @asynccontextmanager
-async def _started(config: Config) -> AsyncIterator[tuple[Node, Reloader]]:
-    """Parts stop in the reverse of this order."""
-    async with AsyncExitStack() as stack:
-        listener = stack.enter_context(listen(config.http.listen, "http"))
-        engine = load_engine(config.engine, config.recognition)
-        # The log has its own connection, so that a long import does not hold events up.
-        gallery = Gallery(stack.enter_context(closing(Database(config.data_dir))))
-        event_log = EventLog(stack.enter_context(closing(Database(config.data_dir))))
-        stack.enter_context(only_daemon(config.data_dir))
-        journal = Journal(event_log)
-        venue = LiveRoom(config, engine.fingerprint, journal)
-        node = Node(engine, gallery, venue, Recogniser(gallery, engine, config.recognition, venue))
-        app = make_app(node, load_tokens(config.data_dir))
-        app.add_middleware(Durable, journal)
-        RoomMetrics(node)
-        add_vital_signs(node)
+async def _feeding(settings: FeedConfig, live: LiveRoom, speakers: Speakers) -> AsyncIterator[None]:
+    from seatwise.control.feed import CoconFeed, FeedAccess
 
-        await stack.enter_async_context(publishing(config.events, journal))
-        await journal.store()
-        stack.push_async_callback(journal.store, final=True)
-        face_memory = FaceMemory(config.data_dir)
-        node.recogniser.restore(face_memory.read())
-        await stack.enter_async_context(remembering_faces(venue, face_memory))
-        await stack.enter_async_context(
-            running(journal.beat(), journal.keep_storing(), node.recogniser.follow_gallery())
-        )
-        await stack.enter_async_context(running(probation(venue), keep_house(node)))
-        cameras = await stack.enter_async_context(
-            clustering(node, app) if config.cluster else watching(node)
-        )
-        for feature in FEATURES:
-            await stack.enter_async_context(feature(node, app))
-        http = config.http
-        await stack.enter_async_context(serving(app, listener, http.certificate, http.private_key))
-        stack.callback(journal.close)
-        log.info(
-            "Watching %d seats for %d people with the %s engine: %s, and events on tcp://%s",
-            *(len(config.seats), len(venue.people), config.engine),
-            *(http.local_url, config.events.listen),
-        )
-        yield node, Reloader(node, cameras)
+    server = CoconFeed(live, speakers).server
+    with listen(settings.listen, "cocon.feed") as listener:
+        async with serving(FeedAccess(server, settings), listener):
+            log.info("The CoCon feed is at http://%s/CoCon", settings.listen)
+            try:
+                yield
+            finally:
+                server.sessions.close()
+
+
+@asynccontextmanager
+async def _linked(
+    settings: ControlConfig, live: LiveRoom, recogniser: Recogniser, speakers: Speakers
+) -> AsyncIterator[ControlReporter]:
+    from seatwise.control.drivers import opened_driver
+    from seatwise.control.link import ControlLink
+
+    async with opened_driver(settings) as driver:
+        link = ControlLink(settings, driver, live, recogniser, speakers)
+        async with running(link.keep_listening(), link.keep_reconciling()):
+            yield link

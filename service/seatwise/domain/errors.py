@@ -5,5 +5,9 @@ class SeatwiseError(Exception):
     """The message names the cause and the fix, and is shown without a traceback."""
 
 
+class NotFound(SeatwiseError):
+    """There is no seat, person or other thing with that id or name."""
+
+
 class Refused(SeatwiseError):
     """A photo or clip that cannot be used."""

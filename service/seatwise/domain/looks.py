@@ -14,6 +14,15 @@ class CameraHealth(StrEnum):
     COVERED = "covered"
 
 
+class FaceFault(StrEnum):
+    """Why a face is not good enough to enrol."""
+
+    SMALL = "too small"
+    DARK = "too dark"
+    BLURRED = "blurred"
+    TURNED = "turned away or partly hidden"
+
+
 @dataclass(frozen=True, slots=True)
 class Place:
     """Where a face is in a seat's region: its centre and extent, as shares of the region."""
@@ -54,7 +63,7 @@ class FaceObservation:
     """MiniFASNetV2's probability that this is a real face, and not a print or a screen."""
     crop: bytes | None = None
     """The face as `Sample.crop`, where attention asked for it."""
-    hint: str | None = None
+    fault: FaceFault | None = None
     """With a crop: what is wrong with this face for enrolment, if anything."""
 
 

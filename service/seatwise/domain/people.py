@@ -1,6 +1,5 @@
 """People, and the samples of their faces."""
 
-import unicodedata
 import uuid
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -8,11 +7,16 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import NDArray
 
+from seatwise.domain.names import with_distinction
+
 Vector = NDArray[np.float32]
 """(features,): one face as an engine describes it."""
 
 Vectors = NDArray[np.float32]
 """(faces, features)."""
+
+LEARNED = "meeting"
+"""The origin of a sample that was learned in a meeting, and not enrolled."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +42,10 @@ class Person:
     exempt_from_learning: bool = False
     erase_at: datetime | None = None
 
+    @property
+    def label(self) -> str:
+        return with_distinction(self.name, self.external_id, self.delegation)
+
 
 @dataclass(frozen=True, slots=True)
 class Sample:
@@ -52,7 +60,29 @@ class Sample:
     digest: str
     """Stands for where the face came from, such as a file's hash, so that it is stored once."""
 
+    @property
+    def file_digest(self) -> str:
+        return _without_time(self.digest)
 
-def name_key(name: str) -> str:
-    """Equal for names that differ only in case, spacing or Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+@dataclass(frozen=True, slots=True)
+class StoredSample:
+    """What is known of a sample in the gallery, without its crop and its vectors."""
+
+    id: int
+    person_id: str
+    digest: str
+    quality: float
+    origin: str
+    """The way that it came in, such as `photo` or `clip`."""
+    batch: str | None
+    added_at: datetime
+
+    @property
+    def file_digest(self) -> str:
+        return _without_time(self.digest)
+
+
+def _without_time(digest: str) -> str:
+    """The samples of a clip have the digest of the file, followed by `@` and their time in it."""
+    return digest.partition("@")[0]

@@ -7,9 +7,6 @@ from enum import StrEnum
 
 from seatwise.domain.looks import CameraHealth
 
-WITHHELD = "withheld"
-"""The key of `SeatRecord.withheld_id` in stored events. It is for attendance, never published."""
-
 
 @dataclass(frozen=True, slots=True)
 class Moment:

@@ -9,7 +9,6 @@ from pathlib import PurePosixPath
 from typing import IO
 
 from seatwise.domain.errors import Refused
-from seatwise.enrolment.folders import is_litter
 
 MAX_ARCHIVE_BYTES = 4_000_000_000
 MAX_EXPANDED_BYTES = 8_000_000_000
@@ -21,6 +20,26 @@ SMALL_BYTES = 10_000_000
 """Up to this size, any expansion is harmless."""
 UTF8_FLAG, ENCRYPTED_FLAG = 0x800, 0x1
 DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
+LITTER_NAMES = {
+    "thumbs.db",
+    "ehthumbs.db",
+    "desktop.ini",
+    "__macosx",
+    "@eadir",
+    "$recycle.bin",
+    "lost+found",
+}
+LITTER_SUFFIXES = {".aae", ".xmp", ".lnk"}
+
+
+def is_litter(name: str) -> bool:
+    """What operating systems and photo programs leave beside pictures."""
+    name = name.lower()
+    return (
+        name.startswith(".")
+        or name in LITTER_NAMES
+        or PurePosixPath(name).suffix in LITTER_SUFFIXES
+    )
 
 
 @contextmanager
@@ -54,6 +73,10 @@ def files_of(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]]:
     """Each file with its path, without what operating systems leave in archives."""
     members = [member for member in archive.infolist() if member.filename and not member.is_dir()]
     return [(path, member) for member in members if not in_litter(path := _path(member))]
+
+
+def is_zip(name: str) -> bool:
+    return name.lower().endswith(".zip")
 
 
 def in_litter(path: str) -> bool:

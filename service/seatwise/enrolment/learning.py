@@ -1,28 +1,31 @@
 """Adds a meeting's samples to the gallery, and takes learned samples out again."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 
 from seatwise.config.file import Config
 from seatwise.config.recognition import RecognitionConfig
 from seatwise.domain.errors import SeatwiseError
-from seatwise.domain.people import Person, Sample
+from seatwise.domain.people import LEARNED, Person, Sample, StoredSample
 from seatwise.enrolment.samples import varied
+from seatwise.people.erasure import changing_people
 from seatwise.recognition.classifiers import fit_classifier
 from seatwise.recognition.scores import Scores
-from seatwise.storage import erasure
-from seatwise.storage.gallery import Gallery, StoredSample
+from seatwise.storage.audit import Action
+from seatwise.storage.gallery import Gallery
 
 DEFAULTS = RecognitionConfig()
-ORIGIN = "meeting"
 BATCH_PREFIX = "meeting-"
 SURE = 0.9999
-"""A wrong name passes, but a wrong sample stays. Lookalikes can pass 0.999."""
+"""The probability needed to learn a face. A wrong sample does lasting harm, and the lookalikes in
+the test sets reached 0.999."""
 
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
+    """A face from a meeting that may be stored."""
+
     sample: Sample
     vouched: bool
     """An operator said who this sitter is."""
@@ -30,6 +33,8 @@ class Candidate:
 
 @dataclass(frozen=True, slots=True)
 class LearnedMeeting:
+    """A meeting of which samples are kept."""
+
     id: str
     learned_at: datetime
     people: int
@@ -45,7 +50,7 @@ def learn(
 ) -> int:
     """Store the best of each person's candidates. Returns how many that were."""
     # Learned samples have no say, so a mistake cannot vouch for the next one.
-    originals = gallery.faces(fingerprint, except_origin=ORIGIN)
+    originals = gallery.faces(fingerprint, except_origin=LEARNED)
     judge = fit_classifier(fingerprint, DEFAULTS, originals.person_ids, originals.vectors)
     added, outdated = 0, []
     for person_id in candidates.keys() & set(originals.person_ids):
@@ -60,10 +65,11 @@ def learn(
             person = gallery.person(person_id)
             if person and not (person.exempt_from_learning or person.declined):
                 best = varied(samples, config.learning.samples_a_meeting)
-                added += gallery.add(person, best, ORIGIN, BATCH_PREFIX + meeting_id)
+                added += gallery.add(person, best, LEARNED, BATCH_PREFIX + meeting_id)
                 outdated += _before_latest(_learned(gallery, person), config.learning.meetings)
     if outdated:
         gallery.remove_samples(outdated)
+        gallery.database.scrub()
     return added
 
 
@@ -95,30 +101,26 @@ def learned_meetings(gallery: Gallery) -> list[LearnedMeeting]:
     ]
 
 
-def unlearn(gallery: Gallery, meeting_id: str | None) -> int:
+def unlearn(gallery: Gallery, meeting_id: str | None, operator: str) -> int:
     """Erase the samples of one meeting, or of all. Returns how many there were."""
-    known = [meeting.id for meeting in learned_meetings(gallery)]
-    if meeting_id is not None and meeting_id not in known:
-        raise SeatwiseError("Nothing was learned in that meeting. See `seatwise learning list`.")
-    chosen = known if meeting_id is None else [meeting_id]
-    removed = sum(gallery.undo(BATCH_PREFIX + one) for one in chosen)
-    erasure.wipe(gallery)
-    return removed
-
-
-def set_exempt(gallery: Gallery, person_id: str, exempt: bool) -> int:
-    """Exempting someone also erases what was learned of them. Returns how many samples."""
-    with gallery.database.writing():
-        person = gallery.person(person_id)
-        if person is None:
-            raise SeatwiseError("Nobody has that id. See `seatwise people list`.")
-        gallery.save(replace(person, exempt_from_learning=exempt))
-    learned = _learned(gallery, person) if exempt else []
-    if learned:
-        gallery.remove_samples(sample.id for sample in learned)
-        erasure.wipe(gallery)
-    return len(learned)
+    with changing_people(gallery):
+        samples = [
+            sample
+            for person in gallery.people()
+            for sample in _learned(gallery, person)
+            if meeting_id is None or sample.batch == BATCH_PREFIX + meeting_id
+        ]
+        if meeting_id is not None and not samples:
+            raise SeatwiseError(
+                "Nothing was learned in that meeting. See `seatwise learning list`."
+            )
+        gallery.remove_samples(sample.id for sample in samples)
+        people = sorted({sample.person_id for sample in samples})
+        gallery.audit.record(
+            operator, Action.UNLEARN, people=people, meeting=meeting_id, samples=len(samples)
+        )
+    return len(samples)
 
 
 def _learned(gallery: Gallery, person: Person) -> list[StoredSample]:
-    return [sample for sample in gallery.samples(person.id) if sample.origin == ORIGIN]
+    return [sample for sample in gallery.samples(person.id) if sample.origin == LEARNED]

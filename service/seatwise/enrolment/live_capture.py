@@ -4,9 +4,9 @@ import uuid
 
 import numpy as np
 
-from seatwise.domain.looks import CameraHealth, SeatLook, Seen
+from seatwise.domain.looks import CameraHealth, FaceFault, SeatLook, Seen
 from seatwise.domain.people import Sample
-from seatwise.enrolment.draft import Source
+from seatwise.enrolment.draft import LIVE, Source
 from seatwise.enrolment.samples import SAMPLES_A_CLIP, varied
 from seatwise.recognition.scores import Likeness
 
@@ -21,14 +21,16 @@ REFUSED_AS_PICTURE = (
     "the face looks like a picture; ask them to move, or mark it as a real person at its seat"
 )
 HINTS = {
-    "turned": "Look at the camera",
-    "small": "Come closer to the camera",
-    "dark": "More light on the face, please",
-    "blurred": "Hold still",
+    FaceFault.TURNED: "Look at the camera",
+    FaceFault.SMALL: "Come closer to the camera",
+    FaceFault.DARK: "More light on the face, please",
+    FaceFault.BLURRED: "Hold still",
 }
 
 
 class LiveCapture:
+    """The samples taken so far, and the hint to show to the sitter."""
+
     def __init__(self, likeness: Likeness, started_at: float) -> None:
         self.hint = "Look at the camera"
         self._likeness, self._started_at = likeness, started_at
@@ -67,10 +69,13 @@ class LiveCapture:
             self.hint, self._fault = "Sit down, please", "nobody is in the seat; ask them to sit"
             self._interrupted = bool(self._samples)
         elif face is None:
-            self.hint, self._fault = HINTS["turned"], "no face showed; ask them to face the camera"
-        elif face.hint:
-            self.hint = next((HINTS[word] for word in HINTS if word in face.hint), face.hint)
-            self._fault = f"{face.hint}; tell them: {self.hint.lower()}"
+            self.hint, self._fault = (
+                HINTS[FaceFault.TURNED],
+                "no face showed; ask them to face the camera",
+            )
+        elif face.fault:
+            self.hint = HINTS[face.fault]
+            self._fault = f"the face is {face.fault}; tell them: {self.hint.lower()}"
         elif face.crop and face.vector is not None:
             fingerprint, digest = look.observation.fingerprint, f"live-{uuid.uuid4().hex}"
             self._add(Sample(face.crop, face.quality, face.vector, fingerprint, digest))
@@ -79,10 +84,10 @@ class LiveCapture:
         changed = "the sitter changed during the capture"
         if len(self._samples) < MIN_LOOKS:
             fault = f"{changed}; try again" if self._interrupted else self._fault
-            return Source(name, refusal=fault)
+            return Source(name, origin=LIVE, refusal=fault)
         warning = f"{changed}, and only the first was kept; check the face"
         samples = varied(self._samples, SAMPLES_A_CLIP)
-        return Source(name, samples, "live", warning=warning if self._interrupted else None)
+        return Source(name, samples, LIVE, warning=warning if self._interrupted else None)
 
     def _add(self, sample: Sample) -> None:
         first = [one.vector for one in self._samples[:MIN_LOOKS]]

@@ -1,22 +1,26 @@
-"""Works out from its path which row of a roster a photo belongs to."""
+"""Works out from its path whom a photo is of."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import TypeVar
 
 from seatwise.domain.errors import Refused
-from seatwise.domain.people import name_key
+from seatwise.domain.names import name_key, plain_words, text_key
 from seatwise.enrolment.roster import Listing
 
 COPY_NUMBER = re.compile(r"(\s*\(\d{1,3}\)|[\s_-]\d{1,4})$")
 """As in `Zoë Müller (2)` and `zoe_muller_0002`."""
 
+File = TypeVar("File")
+
 
 @dataclass(frozen=True, slots=True)
 class FileMatch:
+    """The row that a file belongs to, and how that is known."""
+
     row: int
     parts: tuple[str, ...]
     by_folder: bool
@@ -45,7 +49,7 @@ class FileMatcher:
                 return self._checked(next(iter(fitting)), parts, by_id=key[0].endswith("id"))
             rivals = rivals or rows
         if rivals:
-            names = " or ".join(self._listings[row].name for row in sorted(rivals)[:3])
+            names = " or ".join(self._listings[row].label for row in sorted(rivals)[:3])
             raise Refused(f"it could be of {names}; name it after the id, or in a photo column")
         raise Refused(
             "it fits nobody on the list; name it after their id or name, or in a photo column"
@@ -61,6 +65,30 @@ class FileMatcher:
         if by_id and not counted and row not in self._rows.get(("loose id", stem), {row}):
             raise Refused("its folder has one person's id and its name another's; rename one")
         return FileMatch(row, tuple(parts), by_folder, by_id and not by_folder and len(parts) > 1)
+
+
+def people_in_paths(
+    files: Mapping[File, Sequence[str]], is_known: Callable[[str], object]
+) -> dict[str, list[File]]:
+    """Where there is no roster: files by name, given the parts of each path under the top folder.
+
+    The name is that of the subfolder, or else of the file. `Jo (2).jpg` is Jo's. So is `Jo_2.jpg`,
+    if there is a Jo among the files or in the gallery: `Subject 2.jpg` alone is Subject 2.
+    """
+    typed = {
+        file: parts[0] if len(parts) > 1 else PurePosixPath(parts[0]).stem
+        for file, parts in files.items()
+    }
+    present = {name_key(name) for name in typed.values()}
+    spellings: dict[str, str] = {}
+    groups: dict[str, list[File]] = defaultdict(list)
+    for file, name in typed.items():
+        bare = COPY_NUMBER.sub("", name)
+        if len(files[file]) == 1 and bare not in ("", name) and not is_known(name):
+            is_copy = name.endswith(")") or name_key(bare) in present or is_known(bare)
+            name = bare if is_copy else name
+        groups[spellings.setdefault(name_key(name), name)].append(file)
+    return dict(groups)
 
 
 def mere_numbers(matches: Mapping[str, FileMatch]) -> list[str]:
@@ -86,8 +114,8 @@ def _keys_of(listing: Listing, one_folder: bool) -> Iterator[tuple[str, str]]:
         return
     yield from _name_keys(listing.name)
     if listing.external_id:
-        yield "id", name_key(listing.external_id)
-        yield "loose id", _number(name_key(listing.external_id))
+        yield "id", text_key(listing.external_id)
+        yield "loose id", _number(text_key(listing.external_id))
         yield "loose name", _loose(f"{listing.external_id} {listing.name}")
 
 
@@ -100,7 +128,7 @@ def _keys_for(parts: list[str]) -> Iterator[tuple[str, str]]:
     stems = stem, COPY_NUMBER.sub("", stem)
     for text in (*stems, *folder):
         yield from _name_keys(text)
-    # In a folder a person, the files are often called 1.jpg and 2.jpg, which are no ids.
+    # With a folder for each person, the files are often called 1.jpg and 2.jpg, which are no ids.
     for text in (*folder, *stems):
         yield from (("id", text), ("loose id", _number(text)))
 
@@ -116,7 +144,7 @@ def _endings(parts: list[str]) -> list[str]:
 
 
 def _parts(path: str) -> list[str]:
-    return [name_key(part) for part in re.split(r"[/\\]", path) if part.strip()]
+    return [text_key(part) for part in re.split(r"[/\\]", path) if part.strip()]
 
 
 def _number(text: str) -> str:
@@ -126,9 +154,3 @@ def _number(text: str) -> str:
 
 def _loose(text: str) -> str:
     return " ".join(sorted(map(_number, plain_words(text))))
-
-
-def plain_words(text: str) -> list[str]:
-    """Without Latin accents and punctuation. The marks of other scripts are letters, and stay."""
-    plain = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFD", name_key(text)))
-    return re.sub(r"[\s_.,;:()/\u2010-\u2015-]", " ", plain).split() or [text.strip()]

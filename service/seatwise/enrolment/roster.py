@@ -11,18 +11,18 @@ from itertools import chain, islice
 from typing import Any
 
 from seatwise.domain.errors import Refused, SeatwiseError
-from seatwise.domain.people import name_key
+from seatwise.domain.names import check_name, name_key, text_key, with_distinction
 from seatwise.enrolment.archives import open_archive
-from seatwise.enrolment.dates import end_of, read_date, start_of
-from seatwise.enrolment.enroller import check_name
 from seatwise.enrolment.tables import (
     HEADER_WITHIN_ROWS,
     MAX_TABLE_BYTES,
     Columns,
     Row,
     find_table,
+    heading_key,
     parse_table,
 )
+from seatwise.people.dates import end_of, read_date, start_of
 
 MAX_ROWS, MAX_COLUMNS = 50_000, 200
 MAX_WORKBOOK_BYTES = 100_000_000
@@ -47,9 +47,10 @@ COLUMNS = {
         "id, external id, externalid, delegate id, delegateid, attendee id, participant id, "
         "person id, registration id, badge id, badge number, badge"
     ),
-    "title": _words("title, salutation, job title, titel, titre"),
+    "title": _words("title, salutation, job title, titel, titre, fonction, functie, funktion"),
     "delegation": _words(
-        "delegation, délégation, country, organisation, organization, party, company"
+        "delegation, délégation, country, organisation, organization, party, company, "
+        "parti, partij, partei, fractie, fraktion, groupe, delegatie, pays, land"
     ),
     "file": _words(
         "photo, file, photo file, file name, filename, photo filename, photo file name, "
@@ -62,12 +63,18 @@ COLUMNS = {
     "erase": _words("erase on, erase after, erase at, erase date, erase, keep until"),
     "seat": _words("seat, seat number, seat no, seat id, place"),
 }
-AGREEING = r"consent|recognition|biometr|opt in|permission|einwilligung|toestemming"
+AGREEING = (
+    r"consent|recognition|biometr|opt in|permission|einwilligung|zustimmung|einverst|toestemming"
+    r"|akkoord|reconnaissance|herkenning|erkennung|\b(accord|gdpr|rgpd|dsgvo|avg)\b"
+)
 REFUSING = (
     r"declin|refus|opt(ed|s)? out|withdr(ew|awn)|\b(no|not|without)( \w+)? (consent|recognition)"
+    r"|\b(sans|pas d|pas de|geen|zonder|keine|kein|ohne) (accord|consent|toestem|akkoord|einw|zust)"
+    r"|opposition|bezwaar|weiger|widerspruch"
 )
 YES = _words("yes, y, true, 1, x, ✓, ✔, given, agreed, ja, oui, sí, si, wahr, vrai")
 NO = _words("no, n, false, 0, declined, refused, nein, nee, non, falsch, faux")
+IGNORE = "ignore"
 BLANK = ("", "-", "–", "n/a", "#n/a", "null", "pending")
 
 
@@ -90,42 +97,103 @@ class Listing:
     seat: str | None = None
     problem: str | None = None
     """Why the row cannot be used, and the fix."""
+    name_may_be_partial: bool = False
+    """The name is as someone spoke or signed it, such as a surname alone."""
+
+    @property
+    def label(self) -> str:
+        """The name, with whatever tells this row from another of that name."""
+        return with_distinction(self.name, self.external_id, self.delegation)
 
 
-def read_roster(content: bytes, source: str, encoding: str = "utf-8-sig") -> list[Listing]:
-    """`source` is the file's name, for messages. A faulty row gets a `problem`."""
+@dataclass(frozen=True, slots=True)
+class RosterColumn:
+    """One heading of a roster, and how it is read."""
+
+    heading: str
+    used_as: str
+    """A key of `COLUMNS`, or `ignore`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Roster:
+    """A list of people, as read from a file."""
+
+    listings: list[Listing]
+    columns: list[RosterColumn]
+
+
+def read_roster(
+    content: bytes,
+    source: str,
+    encoding: str = "utf-8-sig",
+    chosen: Mapping[str, str] | None = None,
+) -> Roster:
+    """`source` is the file's name, for messages. A faulty row gets a `problem`.
+
+    `chosen` says what an operator wants some headings to be used as.
+    """
     if len(content) > MAX_TABLE_BYTES:
         raise SeatwiseError(
             f"{source} is over {MAX_TABLE_BYTES // 10**6} MB; is it the right file?"
         )
+    uses = {heading_key(heading): text_key(use) for heading, use in (chosen or {}).items()}
+    if unknown := set(uses.values()) - {IGNORE, *COLUMNS}:
+        known = ", ".join([*COLUMNS, IGNORE])
+        raise SeatwiseError(f"A column cannot be used as '{min(unknown)}'; choose from {known}")
     if content.startswith(b"PK"):
-        rows = _workbook_rows(content, source)
+        rows = _workbook_rows(content, source, uses)
     else:
         text = _text(content, source, encoding)
-        rows = parse_table(
-            text, _columns(re.split(r"[,;|\t\r\n]", text[:20_000])), ["name"], source
-        )
+        columns = _columns(re.split(r"[,;|\t\r\n]", text[:20_000]), uses)
+        rows = parse_table(text, columns, ["name"], source)
     if not rows:
         raise SeatwiseError(f"{source} lists nobody under its header")
     if len(rows) > MAX_ROWS:
         raise SeatwiseError(f"{source} has over {MAX_ROWS:,} rows; split it")
+    if missing := uses.keys() - {heading_key(heading) for heading, _ in rows[0].headings}:
+        raise SeatwiseError(f"{source} has no column '{min(missing)}'; check its spelling")
     meanings = _consent_meanings(rows[0], source)
-    return _each_once([_listing(row, meanings) for row in rows])
+    used = [
+        RosterColumn(heading, next((meanings.get(one, one) for one in sorted(read_as)), IGNORE))
+        for heading, read_as in rows[0].headings
+    ]
+    return Roster(_each_once([_listing(row, meanings) for row in rows]), used)
 
 
-def _columns(cells: Iterable[str]) -> Columns:
+def chosen_columns(choices: Iterable[str]) -> dict[str, str]:
+    """From texts such as `Fonction=title`."""
+    pairs = [choice.rpartition("=") for choice in choices]
+    if not all(heading for heading, _, _ in pairs):
+        raise SeatwiseError("Write a column's use as HEADING=USE, such as Fonction=title")
+    return {heading: use for heading, _, use in pairs}
+
+
+def _columns(cells: Iterable[str], uses: Mapping[str, str]) -> Columns:
     """The usual columns, and any other about consent, since ignoring one would ignore a no."""
-    usual = set(chain(*COLUMNS.values()))
-    headings = {name_key(re.sub(r"\(.*?\)|[\W_]", " ", name_key(cell))) for cell in cells} - usual
-    others = [one for one in headings if re.search(f"{AGREEING}|{REFUSING}", one)]
-    return COLUMNS | {heading: (heading,) for heading in others}
+    chosen = {use: heading for heading, use in uses.items() if use != IGNORE}
+    if len(chosen) < sum(use != IGNORE for use in uses.values()):
+        raise SeatwiseError("Two columns cannot be used as the same thing; ignore one of them")
+    columns = {
+        column: [chosen[column]] if column in chosen else [s for s in spellings if s not in uses]
+        for column, spellings in COLUMNS.items()
+    }
+    columns["name"] += [chosen["last"]] if "last" in chosen else []
+    for heading in set(map(heading_key, cells)) - {*chain(*COLUMNS.values()), *uses}:
+        if re.search(f"{AGREEING}|{REFUSING}", heading) and _meaning(heading) not in chosen:
+            columns[heading] = [heading]
+    return columns
+
+
+def _meaning(heading: str) -> str:
+    return "declined" if re.search(REFUSING, heading) else "consent"
 
 
 def _consent_meanings(row: Row, source: str) -> dict[str, str]:
     """Which of the usual columns each of the others stands for."""
     meanings: dict[str, str] = {}
     for heading in sorted(row.cells.keys() - COLUMNS.keys()):
-        meaning = "declined" if re.search(REFUSING, heading) else "consent"
+        meaning = _meaning(heading)
         if meaning in row.cells or meaning in meanings.values():
             raise SeatwiseError(
                 f"{source} has several columns about consent, such as '{heading}'; keep only the "
@@ -153,7 +221,7 @@ def _text(content: bytes, source: str, encoding: str) -> str:
     return text
 
 
-def _workbook_rows(content: bytes, source: str) -> list[Row]:
+def _workbook_rows(content: bytes, source: str, uses: Mapping[str, str]) -> list[Row]:
     """Of the sheet that was open or, if that lists nobody, of the first visible one that does."""
     import openpyxl
 
@@ -169,8 +237,9 @@ def _workbook_rows(content: bytes, source: str) -> list[Row]:
         raise SeatwiseError(f"{source} is not an XLSX workbook; save it as XLSX or CSV") from None
     faults = []
     for table in tables or [[]]:
+        columns = _columns(chain(*table[:HEADER_WITHIN_ROWS]), uses)
         try:
-            return find_table(table, _columns(chain(*table[:HEADER_WITHIN_ROWS])), ["name"], source)
+            return find_table(table, columns, ["name"], source)
         except SeatwiseError as fault:
             faults.append(fault)
     raise faults[0]
@@ -195,7 +264,7 @@ def _listing(row: Row, meanings: Mapping[str, str]) -> Listing:
         meanings.get(column, column): " ".join(cell.split()) for column, cell in row.cells.items()
     }
     name = _name(cells)
-    cells = {column: "" if name_key(cell) in BLANK else cell for column, cell in cells.items()}
+    cells = {column: "" if text_key(cell) in BLANK else cell for column, cell in cells.items()}
     listing = Listing(
         name,
         row.line,
@@ -222,14 +291,14 @@ def _whole(cell: str) -> str | None:
 def _name(cells: Mapping[str, str]) -> str:
     """Beside a first name, a column called Name may hold the whole name or only the last."""
     name, first, last = (cells.get(column, "") for column in ("name", "first", "last"))
-    if name and name != last and (last or f" {name_key(first)} " in f" {name_key(name)} "):
+    if name and name != last and (last or f" {text_key(first)} " in f" {text_key(name)} "):
         return name
     return f"{first} {last or name}".strip()
 
 
 def _with_consent(listing: Listing, cells: Mapping[str, str]) -> Listing:
     answer = cells.get("consent", cells.get("consent_at"))
-    said, opted_out = name_key(answer or ""), name_key(cells.get("declined", ""))
+    said, opted_out = text_key(answer or ""), text_key(cells.get("declined", ""))
     if opted_out and opted_out not in YES + NO:
         raise Refused(f"'{cells['declined']}' under Declined is neither yes nor no; write one")
     if said in NO or opted_out in (*YES, "declined"):

@@ -1,9 +1,6 @@
-"""Turns a photo or a clip into samples."""
+"""Takes samples from a clip, and chooses among samples."""
 
-import hashlib
-import io
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +8,7 @@ import numpy as np
 from seatwise.capture.clip import read_clip
 from seatwise.domain.errors import Refused
 from seatwise.domain.people import Sample
-from seatwise.enrolment.photos import MAX_BYTES, portrait_of
-from seatwise.recognition.scores import Likeness
+from seatwise.recognition.classifiers import load_likeness
 from seatwise.vision.engine import Engine
 from seatwise.vision.portrait import find_portrait
 
@@ -24,38 +20,17 @@ CLIP_STEP_S = 0.4
 CLIP_LOOKS = 40
 """A clip is read until it has given this many usable faces."""
 MAX_CLIP_S = 300
-MISMATCH = -1.0
-"""Under this log-likelihood ratio, a face is taken to be someone else's."""
+OTHER_PERSON, MIN_SHARE_OF_ONE_PERSON = -1.0, 0.7
+"""Under this log-likelihood ratio, a face in a video is taken for someone who passes through it.
+Both are set by judgement, and are lenient because video has poor frames."""
 
 
-def digest_of(path: Path) -> str:
-    """The file's hash, with which the digests of its samples begin."""
-    with _opened(path, limited=path.suffix.lower() not in CLIP_SUFFIXES) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def is_clip(name: str) -> bool:
+    return Path(name).suffix.lower() in CLIP_SUFFIXES
 
 
-def read_photo_file(path: Path) -> bytes:
-    with _opened(path, limited=True) as file:
-        return file.read()
-
-
-@contextmanager
-def _opened(path: Path, limited: bool) -> Iterator[io.BufferedReader]:
-    try:
-        if not path.is_file() and not path.is_dir():
-            raise Refused("there is no such file; check the path")
-        if limited and path.stat().st_size > MAX_BYTES:
-            raise Refused(f"it is over {MAX_BYTES // 10**6} MB; save it smaller")
-        with path.open("rb") as file:
-            yield file
-    except OSError as error:
-        raise Refused(f"cannot read it ({error.strerror}); check its permissions") from None
-
-
-def samples_of(engine: Engine, likeness: Likeness, path: Path, digest: str) -> list[Sample]:
-    """One sample of a photo, or a few varied ones of a clip. Raises `Refused` with the reason."""
-    if path.suffix.lower() not in CLIP_SUFFIXES:
-        return [portrait_of(engine, read_photo_file(path)).sample(engine, digest)]
+def samples_of_clip(engine: Engine, path: Path, digest: str) -> list[Sample]:
+    """A few varied ones. Raises `Refused` with the reason."""
     samples: list[Sample] = []
     refusal = Refused("it has no pictures; use another clip")
     for time_s, picture in read_clip(path, CLIP_STEP_S):
@@ -67,8 +42,7 @@ def samples_of(engine: Engine, likeness: Likeness, path: Path, digest: str) -> l
             break
     if not samples:
         raise refusal
-    alike = of_one_person(likeness, samples)
-    if len(alike) < 0.7 * len(samples):
+    if not (alike := of_one_person(samples)):
         raise Refused("it shows several people in turn; cut it to the one person")
     return varied(alike, SAMPLES_A_CLIP)
 
@@ -82,10 +56,12 @@ def most_typical(samples: Sequence[Sample]) -> int:
     return int(np.argmin(distances))
 
 
-def of_one_person(likeness: Likeness, samples: Sequence[Sample]) -> list[Sample]:
-    """The samples that match the most typical one."""
-    anchor = samples[most_typical(samples)].vector[None]
-    return [one for one in samples if likeness.same_person(one.vector, anchor) >= MISMATCH]
+def of_one_person(samples: Sequence[Sample]) -> list[Sample]:
+    """The samples that match the most typical one, or none if many are of someone else."""
+    typical = samples[most_typical(samples)]
+    likeness, anchor = load_likeness(typical.fingerprint), typical.vector[None]
+    alike = [one for one in samples if likeness.same_person(one.vector, anchor) >= OTHER_PERSON]
+    return alike if len(alike) >= MIN_SHARE_OF_ONE_PERSON * len(samples) else []
 
 
 def varied(samples: Sequence[Sample], count: int) -> list[Sample]:

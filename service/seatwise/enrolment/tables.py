@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seatwise.domain.errors import SeatwiseError
-from seatwise.domain.people import name_key
+from seatwise.domain.names import text_key
 
 MAX_TABLE_BYTES = 20_000_000
 SEPARATORS = ",;\t|"
@@ -20,10 +20,14 @@ Columns = Mapping[str, Collection[str]]
 
 @dataclass(frozen=True, slots=True)
 class Row:
+    """One row under a table's header."""
+
     line: int
     """Counts from 1, as a spreadsheet does."""
     cells: Mapping[str, str]
     """Every wanted column that the header has, without surrounding spaces."""
+    headings: Sequence[tuple[str, Collection[str]]]
+    """Each heading of the table as it is typed, with the wanted columns that it stands for."""
 
 
 class WrongEncoding(SeatwiseError):
@@ -48,6 +52,11 @@ def read_text(path: Path, encoding: str = "utf-8-sig") -> str:
     return text
 
 
+def heading_key(cell: str) -> str:
+    """The form in which headings are compared: "Start_Time (s)" reads as "start time"."""
+    return text_key(re.sub(r"\(.*?\)|[\W_]", " ", text_key(cell)))
+
+
 def parse_table(text: str, columns: Columns, required: Collection[str], source: str) -> list[Row]:
     """The rows of a CSV text. The separator is the one under which a header fits best."""
     tables, fault = [], ""
@@ -69,9 +78,14 @@ def find_table(
     """The rows under the header, without empty ones and repeats of the header."""
     header, places = _header(rows, columns, required)
     if not places:
-        wanted = ", ".join(f"'{next(iter(columns[column]))}'" for column in required)
+        wanted = ", ".join(f"'{next(iter(columns[one]), one)}'" for one in required)
         raise SeatwiseError(f"{source} has no header row; it needs the columns {wanted}")
     found = []
+    headings = [
+        (cell.strip(), [name for name in places if places[name] == at])
+        for at, cell in enumerate(rows[header])
+        if cell.strip()
+    ]
     for line, row in enumerate(rows[header + 1 :], header + 2):
         if any(cell.strip() for cell in row[len(rows[header]) :]):
             raise SeatwiseError(
@@ -80,7 +94,7 @@ def find_table(
             )
         cells = {name: row[at].strip() if at < len(row) else "" for name, at in places.items()}
         if any(cells.values()) and row != rows[header]:
-            found.append(Row(line, cells))
+            found.append(Row(line, cells, headings))
     return found
 
 
@@ -97,8 +111,7 @@ def _header(
 
 
 def _places(row: Iterable[str], columns: Columns) -> dict[str, int]:
-    # "Start_Time (s)" reads as "start time".
-    headings = [name_key(re.sub(r"\(.*?\)|[\W_]", " ", name_key(cell))) for cell in row]
+    headings = [heading_key(cell) for cell in row]
     places = {}
     for column, spellings in columns.items():
         for spelling in reversed(list(spellings)):  # the earliest spelling wins

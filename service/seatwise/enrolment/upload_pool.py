@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 from seatwise.config.recognition import EngineName, RecognitionConfig
 from seatwise.domain.errors import Refused
 from seatwise.enrolment.draft import Source
-from seatwise.enrolment.examining import examine
+from seatwise.enrolment.files import examine
 from seatwise.host.concurrency import usable_cores
 from seatwise.vision.engine import load_engine
 
@@ -32,6 +32,8 @@ _engine = cache(load_engine)
 
 
 class UploadPool:
+    """A pool of processes that starts when it is needed, and ends when it is idle."""
+
     def __init__(self, engine: EngineName, settings: RecognitionConfig) -> None:
         self.count = min(usable_cores(), MAX_PROCESSES)
         self._engine = engine, settings
@@ -44,7 +46,7 @@ class UploadPool:
     async def run(self, work: Callable[..., Result], *arguments: Any) -> Result:
         if self._pool is None:
             context = multiprocessing.get_context("spawn")
-            self._pool = _masked(ProcessPoolExecutor, self.count, context, _step_back)
+            self._pool = _masked(ProcessPoolExecutor, self.count, context, _prepare_process)
         pool = self._pool
         self._jobs += 1
         try:
@@ -87,7 +89,7 @@ def _examine(engine: EngineName, settings: RecognitionConfig, name: str, content
     return examine(_engine(engine, settings), name, content)
 
 
-def _step_back() -> None:
+def _prepare_process() -> None:
     def end_with_daemon() -> None:
         if daemon := multiprocessing.parent_process():
             daemon.join()

@@ -1,1 +1,1 @@
-"""The running room: seating, its events and its memory, on the event loop."""
+"""The running room, on the event loop. It is the only layer that touches `room.Room`."""

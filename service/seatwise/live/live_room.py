@@ -1,88 +1,133 @@
-"""The room as the API and the control system see it. Use it only on the event loop."""
+"""The running room: it takes in looks and changes, and publishes and saves what follows."""
 
 import asyncio
 import logging
-import math
 import uuid
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
 
 from seatwise.config.file import Config
 from seatwise.config.seats import SeatConfig
-from seatwise.domain.errors import SeatwiseError
+from seatwise.domain.errors import NotFound, SeatwiseError
+from seatwise.domain.events import (
+    Meeting,
+    MeetingChanged,
+    PausesChanged,
+    Seat,
+    SeatChanged,
+    Snapshot,
+    StoredSeat,
+    with_names,
+)
 from seatwise.domain.looks import Attention, Observation, SeatLook
 from seatwise.domain.people import Person
-from seatwise.domain.seats import Moment, SeatChange, timestamp
-from seatwise.live.journal import Journal
-from seatwise.live.records import stored, with_names
-from seatwise.live.saved_seating import (
-    REJECTIONS,
-    restore_seating,
-    saved_rejections,
-    saved_seat,
-    seat_key,
-)
+from seatwise.domain.seats import Moment, SeatRecord, SeatState
+from seatwise.live.event_stream import EventStream
+from seatwise.live.saved_seating import SavedSeating
+from seatwise.live.saved_state import SavedState
 from seatwise.live.seating import Seating, TrackScores
+from seatwise.live.status import SeatStatus
 from seatwise.recognition.scores import Scores
-from seatwise.room.room import Room
-from seatwise.room.saved import SavedSeat
 from seatwise.storage.face_memory import RememberedFaces
 
 log = logging.getLogger(__name__)
 
-CROPS = Attention(math.inf, math.inf, crop=True)
-"""For `LiveRoom.tap`: a crop with each vector, and no more looks than the seat gets anyway."""
-PAUSED_WITH_ROOM = "paused with the room"
-"""In the journal's memory: the seats that resuming the room resumes."""
+LookObserver = Callable[[SeatLook, Scores | None], None]
+"""Gets one look at one seat, with the scores of the sitter's face if it got a vector."""
 
 
 class LiveRoom:
-    def __init__(self, config: Config, fingerprint: str, journal: Journal) -> None:
-        self.config, self.fingerprint, self.journal = config, fingerprint, journal
+    """Use it only on the event loop. Outside `live/`, seats are read as frozen records."""
+
+    def __init__(self, config: Config, fingerprint: str, saved: SavedState) -> None:
+        self.config, self.fingerprint, self.saved = config, fingerprint, saved
+        self.events = EventStream(saved)
         self.seating = Seating(config, fingerprint, Moment.now())
-        self.room: Room = self.seating.room
+        """For the other modules of `live/` only."""
+        self.outlines: Mapping[int, bytes] = self.seating.outlines
         self.people: Mapping[str, Person] = {}
-        self.observers: list[Callable[[SeatLook, Scores | None], None]] = []
-        """Called for each seat after each look, with the scores of the sitter's face if it got a
-        vector. They must return at once."""
+        self.observers: list[LookObserver] = []
+        """They must return at once."""
         self.corrected = asyncio.Event()
-        """Set when something is said of a face that a restart must not lose."""
+        """Set when an operator says something of a face, which the face memory must then get."""
         self.lacking_print_model: set[int] = set()
         """The seats that are watched without MiniFASNetV2."""
-        self._saved: dict[int, SavedSeat] = {}
+        self._room, self._saved_seating = self.seating.room, SavedSeating(saved, self.seating)
+        self._meeting = saved.optional("meeting", Meeting)
+        self._paused_with_room = saved.value("paused with the room", list[int], [])
+        self._published_pauses = saved.value("pauses", list[int], [])
         self._attend: Callable[[int, Attention], None] = lambda seat_id, attention: None
         self._attention: dict[int, Attention] = {}
-        self._taps: dict[int, list[Attention]] = {}
+        self._extra_attention: dict[int, list[Attention]] = {}
 
-    def snapshot(self) -> dict[str, Any]:
-        seats = [stored(seat.record) for _, seat in sorted(self.room.seats.items())]
-        journal = self.journal
-        return {"epoch": journal.epoch, "seq": journal.seq, "seats": with_names(seats, self.people)}
+    @property
+    def meeting(self) -> Meeting | None:
+        return self._meeting.get()
+
+    @property
+    def paused(self) -> bool:
+        """An operator has paused the whole room."""
+        return bool(self._paused_with_room.get())
+
+    def is_in_use(self) -> bool:
+        free = SeatState.OFFLINE, SeatState.EMPTY
+        return bool(self.meeting) or any(record.state not in free for record in self.records())
+
+    def check_seat(self, seat_id: int) -> None:
+        if seat_id not in self._room.seats:
+            raise NotFound(f"There is no seat {seat_id}. Use the ids of /api/v1/seats.")
+
+    def seat(self, seat_id: int) -> SeatStatus:
+        self.check_seat(seat_id)
+        return SeatStatus.of(self._room, seat_id)
+
+    def seats(self) -> list[SeatStatus]:
+        return [SeatStatus.of(self._room, seat_id) for seat_id in sorted(self._room.seats)]
+
+    def records(self) -> list[SeatRecord]:
+        return [seat.record for _, seat in sorted(self._room.seats.items())]
+
+    def published_seat(self, seat_id: int) -> Seat:
+        return with_names(Seat, dict(StoredSeat.of(self.seat(seat_id).record)), self.people)
+
+    def snapshot(self) -> Snapshot:
+        seats = [dict(StoredSeat.of(record)) for record in self.records()]
+        fields = {"epoch": self.events.epoch, "seq": self.events.seq, "seats": seats}
+        return with_names(Snapshot, fields, self.people)
+
+    def faces_to_remember(self) -> RememberedFaces:
+        return self._saved_seating.faces(self.fingerprint, self.people)
 
     def direct_to(self, attend: Callable[[int, Attention], None]) -> None:
         """Tell `attend` each seat's attention, now and whenever it changes."""
         self._attend = attend
         self._attention.clear()
-        for seat_id in self.room.seats:
+        for seat_id in self._room.seats:
             self._direct(seat_id, Moment.now())
 
     @contextmanager
-    def changing(self) -> Iterator[Room]:
-        """Change the room inside this block, and whatever follows is published when it ends."""
+    def extra_attention(self, seat_id: int, wanted: Attention) -> Iterator[None]:
+        """Give a seat at least this attention inside the block. `observers` get the results."""
+        self._extra_attention.setdefault(seat_id, []).append(wanted)
+        self._direct(seat_id, Moment.now())
         try:
-            yield self.room
+            yield
+        finally:
+            self._extra_attention[seat_id].remove(wanted)
+            if seat_id in self._room.seats:
+                self._direct(seat_id, Moment.now())
+
+    @contextmanager
+    def changing(self) -> Iterator[Seating]:
+        """For the other modules of `live/`. What follows from the block is published at its end."""
+        try:
+            yield self.seating
         finally:
             self._settle(Moment.now())
 
     def observe(self, observation: Observation, scores: TrackScores) -> None:
-        now, problem = Moment.now(), observation.problem
-        seats = [seat for view in observation.seats if (seat := self.room.seats.get(view.seat))]
-        labels = ", ".join(str(seat.id) for seat in seats)
-        if problem and not all(seat.problem for seat in seats):
-            log.warning("Seat %s: %s", labels, problem)
-        elif not problem and any(seat.problem for seat in seats):
-            log.info("Seat %s has a picture again", labels)
+        now = Moment.now()
+        self._log_camera(observation)
         if not self.meeting:
             self.seating.expire_rejections(now)
         looks = self.seating.observe(observation, scores, now)
@@ -93,134 +138,133 @@ class LiveRoom:
             for observer in list(self.observers):
                 observer(look, scores.get(look.face.track) if look.face else None)
 
-    @contextmanager
-    def tap(self, seat_id: int, wanted: Attention) -> Iterator[None]:
-        """Give a seat at least this attention inside the block. `observers` get the results."""
-        self._taps.setdefault(seat_id, []).append(wanted)
-        self._direct(seat_id, Moment.now())
-        try:
-            yield
-        finally:
-            self._taps[seat_id].remove(wanted)
-            if seat_id in self.room.seats:
-                self._direct(seat_id, Moment.now())
-
-    def set_people(self, people: Mapping[str, Person], with_faces: set[str]) -> None:
+    def set_people(
+        self, people: Mapping[str, Person], with_faces: Collection[str], merges: Mapping[str, str]
+    ) -> None:
+        """`merges` says whom each merged id now stands for."""
         before, self.people = self.people, people
-        self.journal.set_people(people)
-        with self.changing():
-            self.seating.keep_people(people, with_faces)
-        for seat in self.room.seats.values():
-            old, new = (known.get(seat.record.person_id or "") for known in (before, people))
+        self.events.set_people(people)
+        with self.changing() as seating:
+            seating.keep_people(people, with_faces, merges)
+        for record in self.records():
+            old, new = (known.get(record.person_id or "") for known in (before, people))
             if old and new and (old.name, old.external_id) != (new.name, new.external_id):
-                self._publish(SeatChange(seat.record, new.id), Moment.now())
+                self.events.publish(SeatChanged.of(record, previous=new.id), Moment.now().utc)
 
-    @property
-    def meeting(self) -> Mapping[str, Any] | None:
-        """The running meeting's `id`, `title` and `started_at`."""
-        meeting: Mapping[str, Any] | None = self.journal.memory.get("meeting")
-        return meeting
+    def set_badges(self, holders: Mapping[int, str]) -> None:
+        """By seat: whose badge is in. Every other seat has none."""
+        with self.changing():
+            for seat_id, seat in self._room.seats.items():
+                if seat.badge_says != holders.get(seat_id):
+                    self._room.set_badge(seat_id, holders.get(seat_id))
 
-    def start_meeting(self, title: str) -> Mapping[str, Any]:
+    def pause_seat(self, seat_id: int, paused: bool) -> None:
+        self.check_seat(seat_id)
+        self._paused_with_room.set(sorted(set(self._paused_with_room.get()) - {seat_id}))
+        with self.changing():
+            self._room.pause(seat_id, paused)
+
+    def pause_room(self, paused: bool) -> None:
+        """Pause every seat, or resume those that this paused."""
+        earlier = set(self._paused_with_room.get())
+        running = {seat_id for seat_id, seat in self._room.seats.items() if not seat.paused}
+        self._paused_with_room.set(sorted(earlier | running) if paused else [])
+        with self.changing():
+            for seat_id in running if paused else earlier & self._room.seats.keys():
+                self._room.pause(seat_id, paused)
+
+    def start_meeting(self, title: str) -> Meeting:
         if self.meeting:
             raise SeatwiseError("A meeting is already running. End it first.")
         now = Moment.now().utc
-        meeting = {"id": uuid.uuid4().hex[:12], "title": title, "started_at": timestamp(now)}
-        self.journal.remember("meeting", meeting)
-        # With the sitters in it, a report on the meeting needs no earlier event.
-        records = [seat.record for _, seat in sorted(self.room.seats.items())]
-        seats = [stored(record) for record in records if record.seated_id]
-        self.journal.publish(
-            "meeting", {"meeting": meeting, "state": "started", "seats": seats}, now
-        )
+        meeting = Meeting(id=uuid.uuid4().hex[:12], title=title, started_at=now)
+        self._meeting.set(meeting)
+        seats = [StoredSeat.of(record) for record in self.records() if record.seated_id]
+        self.events.publish(MeetingChanged(meeting=meeting, state="started", seats=seats), now)
         return meeting
 
-    def end_meeting(self) -> Mapping[str, Any]:
-        """Operators' corrections end with it."""
+    def end_meeting(self, meeting_id: str | None = None) -> Meeting:
+        """That meeting, or whichever is running. Operators' corrections end with it."""
         meeting = self.meeting
         if meeting is None:
             raise SeatwiseError("No meeting is running.")
-        self.journal.remember("meeting", None)
-        self.journal.publish("meeting", {"meeting": meeting, "state": "ended"}, Moment.now().utc)
-        with self.changing():
-            self.seating.end_corrections(Moment.now())
+        if meeting_id not in (None, meeting.id):
+            raise SeatwiseError(f"That meeting is not running; {meeting.id} is.")
+        self._meeting.set(None)
+        self.events.publish(MeetingChanged(meeting=meeting, state="ended"), Moment.now().utc)
+        with self.changing() as seating:
+            seating.end_corrections(Moment.now())
         return meeting
 
-    def restore(
-        self, people: Mapping[str, Person], with_faces: set[str], remembered: RememberedFaces
-    ) -> None:
-        """Take up the seating of the last run if it is recent, and else publish its end."""
+    def restore(self, remembered: RememberedFaces) -> None:
+        """Take up the seating of the last run if it is recent. Then set the people and seats."""
         faces = remembered.faces if remembered.fingerprint == self.fingerprint else {}
-        restore_seating(self.seating, self.journal.memory, faces, Moment.now())
-        recent = self.journal.last_break.seconds <= self.config.room.restore_s
+        restored = self._saved_seating.restore(faces, Moment.now())
+        recent = self.saved.last_break.seconds <= self.config.room.restore_s
         configured = {seat.id for seat in self.config.seats}
-        for seat_id in self.room.seats:
-            known = self.journal.memory.get(seat_key(seat_id))
-            if seat_id not in configured or (known and not recent):
-                self.room.reset(seat_id)
-            elif not known:
+        for seat_id in self._room.seats:
+            if seat_id not in configured or (seat_id in restored and not recent):
+                self._room.reset(seat_id)
+            elif seat_id not in restored:
                 self._join_pause(seat_id)
-        self.set_people(people, with_faces)
-        self.set_seats(self.config.seats)
 
     def set_seats(self, seats: tuple[SeatConfig, ...]) -> None:
         """Have exactly these. A seat that goes is first published as offline."""
         self.config = self.config.model_copy(update={"seats": seats})
-        gone = self.room.seats.keys() - {seat.id for seat in seats}
-        with self.changing() as room:
+        gone = self._room.seats.keys() - {seat.id for seat in seats}
+        with self.changing():
             for seat_id in gone:
-                room.reset(seat_id)
+                self._room.reset(seat_id)
         for seat_id in gone:
-            del self.room.seats[seat_id]
+            del self._room.seats[seat_id]
             self._attention.pop(seat_id, None)
-            self._saved.pop(seat_id, None)
             self.lacking_print_model.discard(seat_id)
-            self.journal.remember(seat_key(seat_id), None)
+            self._saved_seating.drop_seat(seat_id)
         self.seating.set_cameras(seats)
         now = Moment.now()
         for seat in seats:
-            known = self.room.seats.get(seat.id)
+            known = self._room.seats.get(seat.id)
             if known is None or known.record.label != seat.label:
-                self.room.add_seat(seat.id, seat.label, now)
+                self._room.add_seat(seat.id, seat.label, now)
                 if known is None:
                     self._join_pause(seat.id)
-                record = self.room.seats[seat.id].record
-                self._publish(SeatChange(record, record.person_id), now)
+                record = self._room.seats[seat.id].record
+                self.events.publish(SeatChanged.of(record, previous=record.person_id), now.utc)
                 self._direct(seat.id, now)
 
     def _join_pause(self, seat_id: int) -> None:
         """A new seat is paused if the room is."""
-        if with_room := self.journal.memory.get(PAUSED_WITH_ROOM):
-            self.journal.remember(PAUSED_WITH_ROOM, sorted({*with_room, seat_id}))
-            self.room.pause(seat_id, True)
+        if self.paused:
+            self._paused_with_room.set(sorted({*self._paused_with_room.get(), seat_id}))
+            self._room.pause(seat_id, True)
+
+    def _log_camera(self, observation: Observation) -> None:
+        seats = [seat for view in observation.seats if (seat := self._room.seats.get(view.seat))]
+        labels = ", ".join(str(seat.id) for seat in seats)
+        if observation.problem and not all(seat.problem for seat in seats):
+            log.warning("Seat %s: %s", labels, observation.problem)
+        elif not observation.problem and any(seat.problem for seat in seats):
+            log.info("Seat %s has a picture again", labels)
 
     def _settle(self, now: Moment) -> None:
-        events, touched = self.room.settle(now)
-        changed = {event.record.seat for event in events}
+        changes, touched = self._room.settle(now)
+        changed, seats = {change.record.seat for change in changes}, self._room.seats
         for seat_id in touched:
-            seat = self.room.seats[seat_id]
-            before, saved = self._saved.get(seat_id), SavedSeat.of(seat)
-            if seat_id in changed or saved != before:
-                self._saved[seat_id] = saved
-                self.journal.remember(seat_key(seat_id), saved_seat(seat.record, saved))
-                if saved.is_corrected or (before and before.is_corrected):
-                    self.corrected.set()
+            if self._saved_seating.save_seat(seat_id, seat_id in changed):
+                self.corrected.set()
             self._direct(seat_id, now)
-        rejections = saved_rejections(self.seating)
-        if rejections != self.journal.memory.get(REJECTIONS, []):
-            self.journal.remember(REJECTIONS, rejections)
+        if self._saved_seating.save_rejections():
             self.corrected.set()
-        for event in events:
-            self._publish(event, now)
-
-    def _publish(self, event: SeatChange, now: Moment) -> None:
-        self.journal.publish(
-            "seat", stored(event.record) | {"previous": event.previous_id}, now.utc
-        )
+        if any(seats[one].paused != (one in self._published_pauses.get()) for one in touched):
+            paused = sorted(seat_id for seat_id, seat in seats.items() if seat.paused)
+            self._published_pauses.set(paused)
+            self.events.publish(PausesChanged(paused=paused), now.utc)
+        for change in changes:
+            self.events.publish(SeatChanged.of(change.record, previous=change.previous_id), now.utc)
 
     def _direct(self, seat_id: int, now: Moment) -> None:
-        attention = self.room.attention(seat_id, now)
-        for wanted in self._taps.get(seat_id, ()):
+        attention = self._room.attention(seat_id, now)
+        for wanted in self._extra_attention.get(seat_id, ()):
             attention |= wanted
         if attention != self._attention.get(seat_id):
             self._attention[seat_id] = attention

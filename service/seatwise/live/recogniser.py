@@ -3,15 +3,18 @@
 import asyncio
 import logging
 import time
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Concatenate, ParamSpec, TypeVar
 
 from seatwise.config.recognition import RecognitionConfig
 from seatwise.domain.looks import Observation
 from seatwise.domain.people import Person
 from seatwise.domain.seats import Moment
-from seatwise.enrolment.cache import current_faces
+from seatwise.enrolment.vectors import current_faces
 from seatwise.live.live_room import LiveRoom
 from seatwise.live.seating import TrackScores, score_faces
+from seatwise.people.search import person_with_id
 from seatwise.recognition.classifiers import fit_classifier
 from seatwise.recognition.scores import Classifier
 from seatwise.storage.database import StorageError
@@ -22,49 +25,83 @@ from seatwise.vision.engine import Engine
 log = logging.getLogger(__name__)
 
 POLL_S = 0.4
+STALLED_S = 20
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, slots=True)
 class _Fitted:
+    """One state of the gallery, with the classifier that was fitted to it."""
+
     revision: int
     people: dict[str, Person]
     with_faces: set[str]
+    merges: dict[str, str]
     classifier: Classifier
 
 
 class Recogniser:
+    """The gallery as the running room uses it."""
+
     def __init__(
-        self, gallery: Gallery, engine: Engine, settings: RecognitionConfig, venue: LiveRoom
+        self, gallery: Gallery, engine: Engine, settings: RecognitionConfig, live: LiveRoom
     ) -> None:
         """Reads the gallery, so make it before the loop serves anyone."""
-        self._gallery, self._engine, self._settings, self._venue = gallery, engine, settings, venue
+        self.gallery, self._engine, self._settings, self._live = gallery, engine, settings, live
         self._loop = asyncio.get_running_loop()
         self._fitted = self._fit()
         self._refreshing = asyncio.Lock()
-        self.observed_at = time.monotonic()
-        """When the room last took in a look."""
+        self._observed_at = time.monotonic()
+
+    @property
+    def merges(self) -> Mapping[str, str]:
+        return self._fitted.merges
+
+    def is_working(self) -> bool:
+        """Looks reach the room. Even a lost camera reports, so silence means a stall."""
+        return not self._live.config.seats or time.monotonic() - self._observed_at < STALLED_S
 
     def restore(self, remembered: RememberedFaces) -> None:
-        self._venue.restore(self._fitted.people, self._fitted.with_faces, remembered)
+        self._live.restore(remembered)
+        self._live.set_people(self._fitted.people, self._fitted.with_faces, self.merges)
+        self._live.set_seats(self._live.config.seats)
 
     def report(self, observation: Observation) -> None:
         """Call it off the loop: it scores on the caller's thread."""
         scores = score_faces(observation, self._fitted.classifier)
         self._loop.call_soon_threadsafe(self._apply, observation, scores)
 
+    async def change_gallery(
+        self,
+        change: Callable[Concatenate[Gallery, Arguments], Result],
+        *arguments: Arguments.args,
+        **options: Arguments.kwargs,
+    ) -> Result:
+        """Run a change in a thread. When this returns, the room has taken it up."""
+        result = await asyncio.to_thread(change, self.gallery, *arguments, **options)
+        await self.refresh()
+        return result
+
+    async def check_person(self, person_id: str) -> None:
+        """Raises `NotFound` unless the room knows them, if only since a moment ago."""
+        if person_id not in self._live.people:
+            await self.change_gallery(person_with_id, person_id)
+
     async def refresh(self) -> None:
         """Take up any change to the gallery. After changing it, await this to see the effect."""
         async with self._refreshing:
-            if await asyncio.to_thread(self._gallery.revision) == self._fitted.revision:
+            if await asyncio.to_thread(self.gallery.revision) == self._fitted.revision:
                 return
             fitted = self._fitted = await asyncio.to_thread(self._fit)
-            self._venue.set_people(fitted.people, fitted.with_faces)
-            unnamed = self._venue.seating.unnamed()
+            self._live.set_people(fitted.people, fitted.with_faces, fitted.merges)
+            unnamed = self._live.seating.unnamed()
             scores = await asyncio.to_thread(
                 lambda: {face: fitted.classifier.score(vector) for face, vector in unnamed.items()}
             )
-            with self._venue.changing():
-                self._venue.seating.reconsider(scores, Moment.now())
+            with self._live.changing() as seating:
+                seating.reconsider(scores, Moment.now())
 
     async def follow_gallery(self) -> None:
         failing = False
@@ -81,16 +118,17 @@ class Recogniser:
     def _apply(self, observation: Observation, scores: TrackScores) -> None:
         if not all(one.people.keys() <= self._fitted.with_faces for one in scores.values()):
             return  # scored just before someone was erased
-        self.observed_at = time.monotonic()
-        self._venue.observe(observation, scores)
+        self._observed_at = time.monotonic()
+        self._live.observe(observation, scores)
 
     def _fit(self) -> _Fitted:
         def announce(count: int) -> None:
             log.info("Making vectors of %d samples for this engine", count)
 
-        revision = self._gallery.revision()
-        faces = current_faces(self._gallery, self._engine, announce)
-        people = {person.id: person for person in self._gallery.people()}
+        revision = self.gallery.revision()
+        faces = current_faces(self.gallery, self._engine, announce)
+        with self.gallery.database.reading():
+            people, merges = {one.id: one for one in self.gallery.people()}, self.gallery.merges()
         fingerprint = self._engine.fingerprint
         classifier = fit_classifier(fingerprint, self._settings, faces.person_ids, faces.vectors)
-        return _Fitted(revision, people, set(faces.person_ids) & people.keys(), classifier)
+        return _Fitted(revision, people, set(faces.person_ids) & people.keys(), merges, classifier)

@@ -132,9 +132,12 @@ class Seating:
             self.room.clear(seat_id)
             self._revise(seat_id, now)
 
-    def keep_people(self, people: Collection[str], with_faces: Collection[str]) -> None:
+    def keep_people(
+        self, people: Collection[str], with_faces: Collection[str], merges: Mapping[str, str]
+    ) -> None:
         """Only these people are in the gallery now, and only those have samples."""
-        self.rejections.keep_people(people)
+        self.rejections.keep_people(people, merges)
+        self.room.follow_merges(merges)
         self.room.keep_people(people, with_faces)
         for tracks in self._cameras.values():
             tracks.drop_names(with_faces)

@@ -13,7 +13,7 @@ from zmq.auth.asyncio import AsyncioAuthenticator
 from seatwise.config.outputs import EventsConfig
 from seatwise.domain.errors import SeatwiseError
 from seatwise.host.http_server import STUCK_MS, cannot_listen
-from seatwise.live.journal import RESUMABLE, Journal
+from seatwise.live.event_stream import RESUMABLE, EventStream
 
 
 class _PeerFilter(AsyncioAuthenticator):
@@ -33,7 +33,7 @@ class _PeerFilter(AsyncioAuthenticator):
 
 
 @asynccontextmanager
-async def publishing(settings: EventsConfig, journal: Journal) -> AsyncIterator[None]:
+async def publishing(settings: EventsConfig, events: EventStream) -> AsyncIterator[None]:
     """A subscriber that falls `RESUMABLE` events behind loses the newer ones, and sees the gap."""
     context = zmq.asyncio.Context()
     gate = _PeerFilter(context, settings)
@@ -52,11 +52,11 @@ async def publishing(settings: EventsConfig, journal: Journal) -> AsyncIterator[
             raise cannot_listen(settings.listen, "events", error.errno) from None
 
         async def relay(start: str) -> None:
-            async for messages in journal.follow(start):
+            async for messages in events.follow(start):
                 for message in messages:
                     await socket.send_string(message.text)
 
-        relaying = asyncio.create_task(relay(f"{journal.epoch}:{journal.seq}"))
+        relaying = asyncio.create_task(relay(events.position))
         try:
             yield
         finally:

@@ -1,6 +1,6 @@
 """Keeps operators' "Not this person" with the face, wherever in the room it shows next."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from seatwise.domain.evidence import FaceEvidence
@@ -48,11 +48,9 @@ class Rejections:
                 one.exempt.add(face_id)
         self.keep(lambda one: not one.exempt.intersection(one.face_ids[:1]))
 
-    def hand_over(self, rejections: Iterable[Rejection], person_id: str) -> None:
-        """The person of these earlier rejections has been merged into this one."""
-        self.all += [replace(one, person_id=person_id) for one in rejections]
-
-    def keep_people(self, known: Collection[str]) -> None:
+    def keep_people(self, known: Collection[str], merges: Mapping[str, str]) -> None:
+        for rejection in self.all:
+            rejection.person_id = merges.get(rejection.person_id, rejection.person_id)
         self.keep(lambda rejection: rejection.person_id in known)
 
     def keep(self, wanted: Callable[[Rejection], bool]) -> None:

@@ -1,6 +1,6 @@
 """All seats together. Change them, then call `settle` for the events that follow."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from seatwise.config.recognition import AttentionConfig, RoomConfig
@@ -116,12 +116,17 @@ class Room:
         if seat.presence in (Presence.WITHHELD, Presence.DOUBTED, Presence.MISSING):
             seat.enter(Presence.HIDDEN, now.steady_s)
 
-    def hand_over(self, seat_id: int, word: OperatorWord, person_id: str) -> None:
-        """The person of an earlier word has been merged into this one."""
-        seat = self.seats.get(seat_id)
-        if seat and word.face_id in (None, seat.sitter and seat.sitter.face.id):
-            self._withdraw_word(person_id)
-            self._touch(seat_id).word = replace(word, person_id=person_id)
+    def follow_merges(self, merges: Mapping[str, str]) -> None:
+        """What operators and badges said of a merged id now holds for the person who has it."""
+        for seat_id, seat in self.seats.items():
+            if (word := seat.word) and word.person_id in merges:
+                self._withdraw_word(merges[word.person_id])
+                self._touch(seat_id).word = replace(word, person_id=merges[word.person_id])
+            if seat.word and seat.word.face_match and seat.word.face_match in merges:
+                self._touch(seat_id)
+                seat.word.face_match = merges[seat.word.face_match]
+            if seat.badge_says and seat.badge_says in merges:
+                self.set_badge(seat_id, merges[seat.badge_says])
 
     def clear(self, seat_id: int) -> None:
         """Take back the name that operators gave this seat, and what they confirmed."""

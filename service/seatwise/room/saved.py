@@ -1,6 +1,5 @@
 """What is kept of a seat for the next start. It holds ids, and nothing of a face."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -17,7 +16,7 @@ class SavedSeat:
     occupied: bool = False
     paused: bool = False
     face_says: str | None = None
-    confirmers: Sequence[str] = ()
+    confirmers: tuple[str, ...] = ()
     declared_real: bool = False
     badge_says: str | None = None
     operator_says: str | None = None

@@ -5,7 +5,7 @@ import os
 import shutil
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -68,6 +68,22 @@ class Database:
         """All or nothing, and on the disk when it ends. Nested calls join the outermost."""
         with self._transaction("BEGIN IMMEDIATE") as connection:
             yield connection
+
+    @contextmanager
+    def trying(self) -> Iterator[None]:
+        """Whatever is written inside the block is taken back when it ends."""
+        with self.writing() as connection:
+            yield
+            connection.rollback()
+
+    def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
+        with self._lock, self._explained():
+            return self._connection.execute(query, values).fetchall()
+
+    def write(self, query: str, rows: Iterable[Sequence[object]]) -> int:
+        """Run one statement for each row of values. Returns how many rows that changed."""
+        with self.writing() as connection:
+            return connection.executemany(query, rows).rowcount
 
     @contextmanager
     def exclusively(self) -> Iterator[sqlite3.Connection]:
@@ -136,7 +152,7 @@ def keep_reserve(data_dir: Path) -> None:
 
 @contextmanager
 def alone_in(data_dir: Path) -> Iterator[None]:
-    """SQLite does not wait when two programs turn a new file to WAL at once."""
+    """Locks the folder, for work that two programs must not do at once, such as making a file."""
     data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder = os.open(data_dir, os.O_RDONLY)
     try:

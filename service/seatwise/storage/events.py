@@ -1,16 +1,15 @@
-"""The event log, and the little that the daemon remembers across a restart.
+"""The event log, and the values that the daemon saves for its next start.
 
-Payloads hold people's ids and never their names, so erasing a person leaves nothing here.
+Both hold people's ids and never their names, so erasing a person leaves nothing here.
 """
 
-import json
 import math
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
 
+from seatwise.domain.events import SHAPES, Change
 from seatwise.storage.database import Database
 
 SCHEMA = """
@@ -29,16 +28,23 @@ MAX_RUNS = 100_000
 
 
 @dataclass(frozen=True, slots=True)
-class Event:
+class StoredEvent:
+    """One row of the event log."""
+
     seq: int
     time: datetime
     type: str
-    payload: Mapping[str, Any]
-    """A key `person` or `previous`, at any depth, holds a person's id or None."""
+    payload: str
+    """A `Change` as JSON."""
+
+    def change(self) -> Change:
+        return SHAPES[self.type][0].model_validate_json(self.payload)
 
 
 @dataclass(frozen=True, slots=True)
 class Run:
+    """The daemon's life from one start to one stop."""
+
     epoch: str
     started_at: datetime
     alive_at: datetime
@@ -48,6 +54,8 @@ class Run:
 
 
 class EventLog:
+    """The tables of events, of runs, and of the values that are saved for the next run."""
+
     def __init__(self, database: Database) -> None:
         self.database = database
         database.declare(SCHEMA)
@@ -64,40 +72,46 @@ class EventLog:
         epoch = last.epoch if last and last.stopped_cleanly else uuid.uuid4().hex[:12]
         return Run(epoch, now, now, last.last_seq if last else 0, stopped_cleanly=False)
 
-    def append(self, run: Run, events: Sequence[Event], memory: Mapping[str, Any]) -> None:
+    def append(self, run: Run, events: Sequence[StoredEvent], values: Mapping[str, str]) -> None:
         with self.database.writing() as connection:
             connection.executemany(
                 "INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?)",
-                [(e.seq, e.time.timestamp(), e.type, json.dumps(e.payload)) for e in events],
+                [(e.seq, e.time.timestamp(), e.type, e.payload) for e in events],
             )
             connection.executemany(
                 "INSERT OR REPLACE INTO memory VALUES (?, ?)",
-                [(key, json.dumps(value)) for key, value in memory.items()],
+                values.items(),
             )
-            started = run.started_at.timestamp()
+            started, alive = run.started_at.timestamp(), run.alive_at.timestamp()
             connection.execute(
                 "INSERT OR REPLACE INTO runs VALUES "
                 "((SELECT id FROM runs WHERE id = (SELECT max(id) FROM runs) AND started_at = ?), "
                 "?, ?, ?, ?, ?)",
-                (
-                    *(started, run.epoch, started, run.alive_at.timestamp()),
-                    *(run.last_seq, run.stopped_cleanly),
-                ),
+                (started, run.epoch, started, alive, run.last_seq, run.stopped_cleanly),
             )
 
-    def memory(self) -> dict[str, Any]:
-        with self.database.reading() as connection:
-            return {
-                key: json.loads(value) for key, value in connection.execute("SELECT * FROM memory")
-            }
+    def saved_values(self) -> dict[str, str]:
+        """As JSON, by key."""
+        return dict(map(tuple, self.database.rows("SELECT * FROM memory")))
 
-    def read(self, after: int = 0, until: int = 2**62, kind: str | None = None) -> list[Event]:
+    def read(
+        self, after: int = 0, until: int = 2**62, kind: str | None = None, limit: int = -1
+    ) -> list[StoredEvent]:
         """The events with `after < seq <= until`, of one type if `kind` is given."""
-        query = "SELECT * FROM events WHERE seq > ? AND seq <= ? AND "
-        query += "type = ?" if kind else "? IS NULL"
-        with self.database.reading() as connection:
-            rows = connection.execute(f"{query} ORDER BY seq", (after, until, kind)).fetchall()
-        return [Event(seq, _time(time), type_, json.loads(text)) for seq, time, type_, text in rows]
+        of_kind = "type = ?" if kind else "? IS NULL"
+        clause = f"seq > ? AND seq <= ? AND {of_kind} ORDER BY seq LIMIT ?"
+        return self._events(clause, after, until, kind, limit)
+
+    def last_before(self, seq: int, kind: str) -> StoredEvent | None:
+        found = self._events("type = ? AND seq < ? ORDER BY seq DESC LIMIT 1", kind, seq)
+        return found[0] if found else None
+
+    def mentioning(self, person_id: str) -> list[StoredEvent]:
+        return self._events("instr(payload, ?) ORDER BY seq", person_id)
+
+    def replace_id(self, old_id: str, new_id: str) -> None:
+        query = "UPDATE events SET payload = replace(payload, ?1, ?2) WHERE instr(payload, ?1)"
+        self.database.write(query, [(f'"{old_id}"', f'"{new_id}"')])
 
     def prune(self, before: datetime | None, most: int) -> None:
         """Drop the oldest events: those before that time, and those beyond the newest `most`.
@@ -124,9 +138,12 @@ class EventLog:
                 (keep_from - 1, MAX_RUNS),
             )
 
+    def _events(self, clause: str, *values: object) -> list[StoredEvent]:
+        rows = self.database.rows(f"SELECT * FROM events WHERE {clause}", *values)
+        return [StoredEvent(seq, _time(time), kind, payload) for seq, time, kind, payload in rows]
+
     def _runs(self, clause: str) -> list[Run]:
-        with self.database.reading() as connection:
-            rows = connection.execute(f"SELECT * FROM runs {clause}").fetchall()
+        rows = self.database.rows(f"SELECT * FROM runs {clause}")
         return [
             Run(epoch, _time(started), _time(alive), last_seq, bool(clean))
             for _, epoch, started, alive, last_seq, clean in rows

@@ -1,14 +1,18 @@
 """People and their samples. Vectors are only a cache, keyed by the engine's fingerprint."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 import numpy as np
 
 from seatwise.domain.errors import Refused
-from seatwise.domain.people import Consent, Person, Sample, Vector, Vectors, name_key
+from seatwise.domain.names import name_key, search_text
+from seatwise.domain.people import Consent, Person, Sample, StoredSample, Vector, Vectors
+from seatwise.storage.audit import AuditLog
+from seatwise.storage.batches import Batches
 from seatwise.storage.database import Database
 
 SCHEMA = """
@@ -33,10 +37,11 @@ CREATE TABLE IF NOT EXISTS vectors (
     vector BLOB, -- little-endian float32; NULL where this engine sees no face in the crop
     PRIMARY KEY (sample_id, fingerprint)
 );
-CREATE TABLE IF NOT EXISTS batch_people ( -- the people whom a batch brought in
-    person_id TEXT PRIMARY KEY REFERENCES people ON DELETE CASCADE, batch TEXT NOT NULL
+CREATE TABLE IF NOT EXISTS former_names ( -- from before a person was renamed or merged
+    person_id TEXT REFERENCES people ON DELETE CASCADE, name_key TEXT, name TEXT NOT NULL,
+    PRIMARY KEY (person_id, name_key)
 );
-CREATE TABLE IF NOT EXISTS batches (batch TEXT PRIMARY KEY, stored_at TEXT NOT NULL);
+CREATE INDEX IF NOT EXISTS former_names_by_name ON former_names (name_key);
 CREATE TABLE IF NOT EXISTS merges ( -- the ids that a person had before they were merged
     old_id TEXT PRIMARY KEY, person_id TEXT NOT NULL REFERENCES people ON DELETE CASCADE
 );
@@ -58,18 +63,6 @@ INSERT OR IGNORE INTO gallery_revision VALUES (0, 0);
 
 
 @dataclass(frozen=True, slots=True)
-class StoredSample:
-    id: int
-    person_id: str
-    digest: str
-    quality: float
-    origin: str
-    """The way that it came in, such as `photo` or `clip`."""
-    batch: str | None
-    added_at: datetime
-
-
-@dataclass(frozen=True, slots=True)
 class Faces:
     """Row i of `vectors` is a sample of `person_ids[i]`."""
 
@@ -77,27 +70,33 @@ class Faces:
     vectors: Vectors
 
 
-@dataclass(frozen=True, slots=True)
-class Batch:
-    id: str
-    people: int
-    samples: int
-    origin: str | None
-    at: str
-    """RFC 3339."""
-
-
 class Gallery:
+    """The tables of people and samples. The rules for changing them are in `people/`."""
+
     def __init__(self, database: Database) -> None:
         self.database = database
         database.declare(SCHEMA)
+        self.batches, self.audit = Batches(database), AuditLog(database)
+        self.needs_wipe = False
+        """A face or a person has been removed, and the file may still hold traces of them."""
+        # Version 0.1.0 left commas and underscores in the keys.
+        if old := database.rows("SELECT id, name FROM people WHERE name_key GLOB '*[,_]*'"):
+            keys = [(name_key(name), person_id) for person_id, name in old]
+            database.write("UPDATE people SET name_key = ? WHERE id = ?", keys)
 
     def revision(self) -> int:
         """Grows with every change, whichever process makes it."""
-        return int(self._rows("SELECT revision FROM gallery_revision")[0][0])
+        return int(self.database.rows("SELECT revision FROM gallery_revision")[0][0])
 
-    def people(self) -> list[Person]:
-        return self._people("ORDER BY name_key, id")
+    def people(self, ids: Iterable[str] | None = None) -> list[Person]:
+        """Everyone, or those with these ids, sorted by name."""
+        if ids is None:
+            people = self._people("")
+        else:
+            people = self._people(
+                "WHERE id IN (SELECT value FROM json_each(?))", json.dumps([*ids])
+            )
+        return sorted(people, key=lambda one: (search_text(one.name), one.name, one.id))
 
     def person(self, person_id: str) -> Person | None:
         return next(iter(self._people("WHERE id = ?", person_id)), None)
@@ -105,11 +104,23 @@ class Gallery:
     def named(self, name: str) -> list[Person]:
         return self._people("WHERE name_key = ? ORDER BY rowid", name_key(name))
 
+    def formerly_named(self, name: str) -> list[Person]:
+        owners = "SELECT person_id FROM former_names WHERE name_key = ?"
+        return self._people(f"WHERE id IN ({owners}) ORDER BY rowid", name_key(name))
+
+    def former_names(self, person_id: str) -> list[str]:
+        query = "SELECT name FROM former_names WHERE person_id = ?"
+        return [row[0] for row in self.database.rows(query, person_id)]
+
+    def add_former_names(self, person_id: str, names: Iterable[str]) -> None:
+        rows = [(person_id, name_key(name), name) for name in names]
+        self.database.write("INSERT OR IGNORE INTO former_names VALUES (?, ?, ?)", rows)
+
     def with_external_id(self, external_id: str) -> Person | None:
         return next(iter(self._people("WHERE external_id = ?", external_id)), None)
 
     def sample_counts(self) -> dict[str, int]:
-        rows = self._rows("SELECT person_id, count(*) FROM samples GROUP BY person_id")
+        rows = self.database.rows("SELECT person_id, count(*) FROM samples GROUP BY person_id")
         return {row[0]: row[1] for row in rows}
 
     def faceless(self, fingerprint: str) -> set[str]:
@@ -118,24 +129,30 @@ class Gallery:
             "SELECT id FROM people EXCEPT SELECT person_id FROM samples JOIN vectors "
             "ON sample_id = id WHERE fingerprint = ? AND vector NOT NULL"
         )
-        return {row[0] for row in self._rows(query, fingerprint)}
+        return {row[0] for row in self.database.rows(query, fingerprint)}
 
     def samples(self, person_id: str) -> list[StoredSample]:
-        rows = self._rows("SELECT * FROM samples WHERE person_id = ? ORDER BY id", person_id)
+        rows = self.database.rows(
+            "SELECT * FROM samples WHERE person_id = ? ORDER BY id", person_id
+        )
         return [
             StoredSample(id_, owner, digest, quality, origin, batch, datetime.fromisoformat(added))
             for id_, owner, digest, quality, origin, batch, added in rows
         ]
 
+    def owner_of(self, sample_id: int) -> str | None:
+        rows = self.database.rows("SELECT person_id FROM samples WHERE id = ?", sample_id)
+        return rows[0][0] if rows else None
+
     def crop(self, sample_id: int) -> bytes | None:
-        rows = self._rows("SELECT jpeg FROM crops WHERE sample_id = ?", sample_id)
+        rows = self.database.rows("SELECT jpeg FROM crops WHERE sample_id = ?", sample_id)
         return rows[0][0] if rows else None
 
     def faces(
         self, fingerprint: str, person_id: str | None = None, *, except_origin: str = ""
     ) -> Faces:
         """The cached vectors of everyone, or of one person."""
-        rows = self._rows(
+        rows = self.database.rows(
             "SELECT person_id, vector FROM samples JOIN vectors ON sample_id = id "
             "WHERE fingerprint = ? AND vector NOT NULL AND origin != ? "
             f"AND {'person_id = ?' if person_id else '? IS NULL'} ORDER BY id",
@@ -149,20 +166,19 @@ class Gallery:
     def uncached(self, fingerprint: str) -> list[int]:
         """The samples that this engine has not looked at."""
         query = "SELECT id FROM samples EXCEPT SELECT sample_id FROM vectors WHERE fingerprint = ?"
-        return [row[0] for row in self._rows(query, fingerprint)]
+        return [row[0] for row in self.database.rows(query, fingerprint)]
 
     def cache(self, fingerprint: str, vectors: Iterable[tuple[int, Vector | None]]) -> None:
         rows = [
             (fingerprint, None if vector is None else vector.astype("<f4").tobytes(), sample_id)
             for sample_id, vector in vectors
         ]
-        with self.database.writing() as connection:
-            connection.executemany(
-                "INSERT OR REPLACE INTO vectors SELECT id, ?, ? FROM samples WHERE id = ?", rows
-            )
+        query = "INSERT OR REPLACE INTO vectors SELECT id, ?, ? FROM samples WHERE id = ?"
+        self.database.write(query, rows)
 
-    def save(self, person: Person, batch: str | None = None) -> None:
-        """Add a person, or change their details. One who declines loses their samples."""
+    def save(self, person: Person) -> Person:
+        """Add or change a person. Someone who declines is stored with no consent and no samples."""
+        person = replace(person, consent=None) if person.declined else person
         consent = person.consent
         columns = {
             "id": person.id,
@@ -179,9 +195,10 @@ class Gallery:
             "erase_at": person.erase_at and person.erase_at.isoformat(),
         }
         with self.database.writing() as connection:
-            before = self.person(person.id)
-            if before == person:
-                return
+            if person.declined:
+                self.remove_samples(sample.id for sample in self.samples(person.id))
+            if self.person(person.id) == person:
+                return person
             holder = self.with_external_id(person.external_id) if person.external_id else None
             if holder and holder.id != person.id:
                 raise Refused(f"the id {person.external_id} belongs to {holder.name}; use another")
@@ -190,11 +207,7 @@ class Gallery:
                 f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{n} = :{n}' for n in columns)}",
                 columns,
             )
-            if batch and before is None:
-                connection.execute("INSERT INTO batch_people VALUES (?, ?)", (person.id, batch))
-                connection.execute("INSERT OR IGNORE INTO batches VALUES (?, ?)", (batch, _now()))
-            if person.declined:
-                connection.execute("DELETE FROM samples WHERE person_id = ?", (person.id,))
+        return person
 
     def add(
         self, person: Person, samples: Sequence[Sample], origin: str, batch: str | None = None
@@ -206,7 +219,7 @@ class Gallery:
             if (stored or person).declined:
                 raise Refused(f"{person.name} has declined face recognition; seat them by hand")
             if stored is None:
-                self.save(person, batch)
+                self.save(person)
             for sample in samples:
                 for (sample_id,) in connection.execute(
                     "INSERT OR IGNORE INTO samples VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
@@ -218,69 +231,54 @@ class Gallery:
         return added
 
     def remove_samples(self, sample_ids: Iterable[int]) -> None:
-        with self.database.writing() as connection:
-            connection.executemany("DELETE FROM samples WHERE id = ?", [(i,) for i in sample_ids])
-        self.database.scrub()
+        rows = [(sample_id,) for sample_id in sample_ids]
+        self.needs_wipe |= self.database.write("DELETE FROM samples WHERE id = ?", rows) > 0
 
     def remove_people(self, person_ids: Iterable[str]) -> None:
-        """Only the rows. `storage.erasure` does the rest."""
-        with self.database.writing() as connection:
-            connection.executemany("DELETE FROM people WHERE id = ?", [(i,) for i in person_ids])
+        """Only their rows. `people/erasure.py` does the rest."""
+        rows = [(person_id,) for person_id in person_ids]
+        self.needs_wipe |= self.database.write("DELETE FROM people WHERE id = ?", rows) > 0
+
+    def absorb(self, kept_id: str, other_id: str) -> None:
+        """Give the other's samples and ids to the first, and remove the other's row."""
+        for query in (
+            "UPDATE OR IGNORE samples SET person_id = ? WHERE person_id = ?",
+            "UPDATE merges SET person_id = ? WHERE person_id = ?",
+            "INSERT INTO merges (person_id, old_id) VALUES (?, ?)",
+        ):
+            self.database.write(query, [(kept_id, other_id)])
+        self.remove_people([other_id])
 
     def merges(self) -> dict[str, str]:
         """Whom each merged id now stands for."""
-        return {row[0]: row[1] for row in self._rows("SELECT * FROM merges")}
+        return {row[0]: row[1] for row in self.database.rows("SELECT * FROM merges")}
+
+    def former_ids(self, person_id: str) -> list[str]:
+        query = "SELECT old_id FROM merges WHERE person_id = ?"
+        return [row[0] for row in self.database.rows(query, person_id)]
 
     def absent(self) -> set[str]:
         """The people whom today's list of attendees leaves out."""
-        return {row[0] for row in self._rows("SELECT person_id FROM absent")}
+        return {row[0] for row in self.database.rows("SELECT person_id FROM absent")}
 
-    def expect(self, person_ids: Iterable[str], *, only: bool = False) -> None:
-        with self.database.writing() as connection:
-            if only:
-                connection.execute("INSERT OR IGNORE INTO absent SELECT id FROM people")
-            rows = [(person_id,) for person_id in person_ids]
-            connection.executemany("DELETE FROM absent WHERE person_id = ?", rows)
+    def is_expected(self, person_id: str) -> bool:
+        return not self.database.rows("SELECT 1 FROM absent WHERE person_id = ?", person_id)
+
+    def set_expected(self, person_id: str, expected: bool) -> None:
+        add, remove = (
+            "INSERT OR IGNORE INTO absent VALUES (?)",
+            "DELETE FROM absent WHERE person_id = ?",
+        )
+        self.database.write(remove if expected else add, [(person_id,)])
 
     def due_for_erasure(self, now: datetime) -> list[str]:
         query = "SELECT id FROM people WHERE julianday(erase_at) <= julianday(?)"
-        return [row[0] for row in self._rows(query, now.isoformat())]
-
-    def batches(self) -> list[Batch]:
-        """Those that can still be undone, the newest first."""
-        rows = self._rows(
-            "SELECT batch, count(DISTINCT person_id), count(origin), max(origin), min(at) FROM ("
-            "SELECT batch, person_id, origin, added_at AS at FROM samples WHERE batch NOT NULL "
-            "UNION ALL SELECT batch, person_id, NULL, stored_at FROM batch_people "
-            "LEFT JOIN batches USING (batch)) GROUP BY batch ORDER BY min(at) DESC, batch DESC"
-        )
-        return [Batch(*row) for row in rows]
-
-    def brought_by(self, batch: str) -> list[str]:
-        rows = self._rows("SELECT person_id FROM batch_people WHERE batch = ?", batch)
-        return [row[0] for row in rows]
-
-    def undo(self, batch: str) -> int:
-        """Remove a batch's samples, and the people it brought in who then have none.
-
-        Returns how many samples went.
-        """
-        with self.database.writing() as connection:
-            removed = connection.execute("DELETE FROM samples WHERE batch = ?", (batch,)).rowcount
-            connection.execute(
-                "DELETE FROM people WHERE id NOT IN (SELECT person_id FROM samples) "
-                "AND id IN (SELECT person_id FROM batch_people WHERE batch = ?)",
-                (batch,),
-            )
-        self.database.scrub()
-        return removed
+        return [row[0] for row in self.database.rows(query, now.isoformat())]
 
     def _people(self, clause: str, *values: object) -> list[Person]:
-        return [_person(row) for row in self._rows(f"SELECT * FROM people {clause}", *values)]
-
-    def _rows(self, query: str, *values: object) -> list[sqlite3.Row]:
-        with self.database.reading() as connection:
-            return connection.execute(query, values).fetchall()
+        return [
+            _person(row) for row in self.database.rows(f"SELECT * FROM people {clause}", *values)
+        ]
 
 
 def _now() -> str:

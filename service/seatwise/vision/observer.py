@@ -8,7 +8,6 @@ from operator import or_
 
 from seatwise.config.recognition import EngineName, RecognitionConfig
 from seatwise.config.seats import CameraConfig
-from seatwise.domain.errors import Refused
 from seatwise.domain.looks import (
     Attention,
     CameraHealth,
@@ -20,7 +19,7 @@ from seatwise.domain.picture import Box, Picture
 from seatwise.vision import portrait
 from seatwise.vision.appearance import Floats, Scene, glance
 from seatwise.vision.engine import Engine
-from seatwise.vision.faces import Face, judge
+from seatwise.vision.faces import judge
 from seatwise.vision.flat_picture import INNER_FACE
 from seatwise.vision.freezing import FreezeWatch
 from seatwise.vision.print_model import PrintModel, print_model_if_at_hand
@@ -201,15 +200,16 @@ class CameraObserver:
 
         track.described_at = now
         track.glances.append(head)
-        vector, quality = tools.engine.features.describe(picture, face), judge(picture, face).weight
-        seen = replace(seen, vector=vector, quality=quality)
+        vector, quality = tools.engine.features.describe(picture, face), judge(picture, face)
+        seen = replace(seen, vector=vector, quality=quality.weight)
         # A sitter who has passed the model needs it again only after their track was interrupted.
         passed = track.id == wanted.sitter and len(track.glances) > PRINT_MODEL_LOOKS
         if check_life and tools.print_model and not passed:
             realness = tools.print_model.realness(picture, face.box, scene.without_bars)
             seen = replace(seen, realness=realness)
         if any(one.crop and one.sitter == track.id for one in wanting):
-            seen = replace(seen, crop=portrait.crop(picture, face.box), hint=_hint(picture, face))
+            crop = portrait.crop(picture, face.box)
+            seen = replace(seen, crop=crop, fault=portrait.fault_of(quality))
         return seen
 
     def _is_overlapped(self, track: Track, now: float) -> bool:
@@ -244,11 +244,3 @@ def _verify_again(picture: Picture, track: Track, is_sitter: bool) -> None:
         # A new face is left to its check for life, while the encoder still catches up with it.
         if is_sitter:
             track.interrupt()
-
-
-def _hint(picture: Picture, face: Face) -> str | None:
-    try:
-        portrait.check(picture, face)
-    except Refused as refusal:
-        return str(refusal).partition(";")[0]
-    return None

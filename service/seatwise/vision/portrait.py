@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from seatwise.domain.errors import Refused
+from seatwise.domain.looks import FaceFault
 from seatwise.domain.people import Sample, Vector
 from seatwise.domain.picture import Box, Picture, from_jpeg, to_jpeg
 from seatwise.vision.engine import Engine
@@ -11,6 +12,7 @@ from seatwise.vision.faces import CLEARLY_LARGER, Face, Quality, choose, judge
 MIN_FACE_PX = 36
 MIN_SHARPNESS = 0.245
 MIN_WEIGHT = 0.1
+DARK_GREY = 30
 SCAN_SHARES = (1 / 7, 1 / 18, 1 / 45)
 """The smallest face of each scan, as a share of the picture. Most photos need only the first."""
 CROP_PX = 224
@@ -62,17 +64,26 @@ def find_portrait(engine: Engine, picture: Picture) -> Portrait:
 def check(picture: Picture, face: Face) -> Portrait:
     """Raises `Refused`, with the reason, unless the face is good enough to enrol."""
     quality = judge(picture, face)
+    match fault_of(quality):
+        case None:
+            return Portrait(picture, face, quality)
+        case FaceFault.SMALL:
+            raise FaceTooSmall(
+                f"the face is too small ({quality.size_px:.0f} px, and {MIN_FACE_PX} are needed); "
+                "use a closer or larger photo"
+            )
+        case FaceFault.TURNED:
+            raise Refused(f"the face is {FaceFault.TURNED}; use a photo from the front")
+        case fault:
+            raise Refused(f"the face is {fault}; use a sharp, well-lit photo")
+
+
+def fault_of(quality: Quality) -> FaceFault | None:
     if quality.size_px < MIN_FACE_PX:
-        raise FaceTooSmall(
-            f"the face is too small ({quality.size_px:.0f} px, and {MIN_FACE_PX} are needed); "
-            "use a closer or larger photo"
-        )
+        return FaceFault.SMALL
     if quality.sharpness < MIN_SHARPNESS:
-        fault = "too dark" if quality.brightness < 30 else "blurred"
-        raise Refused(f"the face is {fault}; use a sharp, well-lit photo")
-    if quality.weight < MIN_WEIGHT:
-        raise Refused("the face is turned away or partly hidden; use a photo from the front")
-    return Portrait(picture, face, quality)
+        return FaceFault.DARK if quality.brightness < DARK_GREY else FaceFault.BLURRED
+    return FaceFault.TURNED if quality.weight < MIN_WEIGHT else None
 
 
 def crop(picture: Picture, box: Box) -> bytes:

@@ -74,7 +74,7 @@ def test_importing_a_roster_with_photos(page, site, tmp_path):
         expect(page.get_by_text(text)).to_be_visible()
     assert site.http.get("/api/v1/people").json()["total"] == 0
     page.get_by_label("They agreed to this").check()
-    page.get_by_label("Privacy notice").fill("Notice 1")
+    page.get_by_role("textbox", name="Privacy notice").fill("Notice 1")
     press(page, "Store")
     expect(page.get_by_text("Nobody lacks consent")).to_be_visible()
     expect(page.get_by_role("listitem").filter(has_text="No Face")).to_contain_text("Add a photo")
@@ -172,3 +172,107 @@ def test_a_refused_picture_needs_help_and_an_operator_overrules_it(browser, tmp_
         site.await_seat(1, "Still Example")
         page.get_by_role("link", name="Ready").click()
         expect(page.get_by_text("MiniFASNetV2 is missing")).to_be_visible()
+
+
+def test_a_preview_maps_columns_takes_stray_photos_and_keeps_decisions(page, site, enrol, tmp_path):
+    enrol("Known Example", 2)
+    roster = "Name;Rôle;Remarks\nKnown Example;Chair;\nNew Example;;x\nLeft Out;;\n"
+    (tmp_path / "roster.csv").write_text(roster)
+    (tmp_path / "IMG_1.pgm").write_bytes(photo(0))
+    page.goto("#/enrol")
+    page.locator("[name=roster]").set_input_files(tmp_path / "roster.csv")
+    page.get_by_label("Photos or a ZIP").set_input_files(tmp_path / "IMG_1.pgm")
+    press(page, "Preview")
+    expect(page.get_by_text("Ignored: Rôle, Remarks")).to_be_visible()
+    expect(page.get_by_text("No photo, so no seat can name them")).to_have_count(2)
+    press(page, "Give to…")
+    page.get_by_label("Person", exact=True).select_option(label="New Example · Row 3")
+    press(page, "It is theirs")
+    expect(page.get_by_text("1 with a face")).to_be_visible()
+    with page.expect_response(lambda reply: "/entries/" in reply.url):
+        page.get_by_label("Include Left Out").uncheck()
+    page.get_by_label("Rôle").select_option("title")
+    expect(page.get_by_text('Title: none → "Chair"')).to_be_visible()
+    page.reload()
+    expect(page.get_by_label("Include Left Out")).not_to_be_checked()
+    press(page, "Store")
+    expect(page.get_by_text("Added 1 person and 1 face")).to_be_visible()
+
+    page.goto("#/enrol")
+    page.get_by_role("row", name="roster.csv operator token").get_by_role("button").click()
+    for text in ("Erased for good", "New Example", 'Known Example: title: "Chair" → none'):
+        expect(page.get_by_role("dialog")).to_contain_text(text)
+    press(page, "Undo it")
+    until(lambda: site.http.get("/api/v1/people").json()["total"] == 1)
+
+
+def test_photos_can_give_the_names_without_a_roster(page, tmp_path):
+    for index, name in enumerate(["Jo Doe.pgm", "Jo Doe_2.pgm"]):
+        (tmp_path / name).write_bytes(photo(0, index))
+    page.goto("#/enrol")
+    page.get_by_label("Names come from").select_option("names")
+    page.get_by_label("Photos or a ZIP").set_input_files(sorted(tmp_path.iterdir()))
+    press(page, "Preview")
+    press(page, "Store")
+    expect(page.get_by_text("Added 1 person and 2 faces")).to_be_visible()
+
+
+def test_a_failed_live_capture_can_be_repeated(page, site):
+    page.goto("#/enrol/live/3")
+    page.get_by_label("Name").fill("Late Example")
+    press(page, "Capture")
+    expect(page.get_by_text("nobody is in the seat")).to_be_visible()
+    site.cameras[3].show(NAMES[2])
+    press(page, "Capture again")
+    expect(page.get_by_text("1 with a face")).to_be_visible()
+
+
+def test_saving_keeps_another_operators_changes_and_consent_keeps_what_is_typed(page, site, enrol):
+    path = f"/api/v1/people/{enrol('Before', 0)}"
+    page.goto(f"#/person/{path.rpartition('/')[2]}")
+    page.get_by_label("Title").fill("Typed")
+    site.http.patch(path, json={"name": "Renamed", "exempt_from_learning": True})
+    press(page, "Record consent")
+    page.get_by_role("textbox", name="Privacy notice").fill("Notice 1")
+    press(page, "Record")
+    expect(page.get_by_text("To “Notice 1”")).to_be_visible()
+    press(page, "Save")
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    saved = site.http.get(path).json()
+    assert (saved["name"], saved["title"], saved["exempt_from_learning"]) == (
+        "Renamed",
+        "Typed",
+        True,
+    )
+
+
+def test_ready_lists_one_face_under_two_names_until_they_are_merged(page, enrol):
+    for name in ("First Name", "Second Name"):
+        enrol(name, 0, notice="Notice 1")
+    page.goto("#/ready")
+    expect(page.get_by_role("heading", name="One face under two names")).to_be_visible()
+    press(page, "Merge…")
+    expect(page.get_by_role("dialog").locator("img")).to_have_count(2)
+    expect(page.get_by_role("dialog")).to_contain_text("Record ")
+    press(page, "Merge")
+    expect(page.get_by_text("No face has two names")).to_be_visible()
+
+
+@pytest.mark.parametrize("typed", ["seat 2", "example michal"])
+def test_the_room_is_searched_as_people_are(page, site, enrol, typed):
+    site.http.put("/api/v1/seats/2/person", json={"person": enrol("Michał Example", 0)})
+    page.get_by_label("Find a name or seat").fill(typed)
+    expect(page.locator(".seats button:visible")).to_have_count(1)
+    expect(seat(page, 2)).to_be_visible()
+
+
+def test_a_page_loses_its_names_when_the_token_is_rotated(page, site, enrol):
+    enrol("Shown Example", 0)
+    token = site.run("operators", "add", "Tablet").stdout.split()[1]
+    page.goto(f"#token={token}")
+    expect(page.locator("#operator")).to_have_text("Tablet")
+    page.get_by_role("link", name="People").click()
+    expect(page.get_by_text("Shown Example")).to_be_visible()
+    site.run("token", "rotate", "Tablet")
+    expect(page.get_by_text("Sign in again")).to_be_visible()
+    expect(page.get_by_text("Shown Example")).to_have_count(0)

@@ -148,3 +148,15 @@ def test_a_person_is_erased_at_their_end_date(site, enrol):
         gallery.save(replace(gallery.person(passing), erase_at=datetime.now(UTC)))
     until(lambda: names(site) == ["Staying"])
     until(lambda: site.http.get("/api/v1/audit").json()[0]["operator"] == "end date")
+
+
+def test_someone_who_was_renamed_and_declined_is_not_captured_from_the_old_plan(site, enrol):
+    person = enrol("Old Name", 0)
+    site.http.patch(f"/api/v1/people/{person}", json={"name": "New Name"}).raise_for_status()
+    site.http.patch(f"/api/v1/people/{person}", json={"declined": True}).raise_for_status()
+    site.cameras[1].show(NAMES[0])
+    draft = RemoteDraft(site).roster("Name,Seat\nOld Name,1\n")
+    draft.capture().raise_for_status()
+    assert draft.store(notice="Notice 1")["samples_added"] == 0
+    (stored,) = site.http.get("/api/v1/people").json()["people"]
+    assert (stored["name"], stored["declined"], stored["consent"]) == ("New Name", True, None)

@@ -14,29 +14,29 @@ COLOURS = {"identified": "green", "identifying": "cyan", "unknown": "yellow"}
 
 
 class Display:
-    def __init__(self, venue: LiveRoom) -> None:
-        self._venue = venue
+    def __init__(self, live: LiveRoom) -> None:
+        self._live = live
         self._console = Console()
 
     def narrate(self, line: str) -> None:
         self._console.print(Text(f"-- {line}", "dim"), soft_wrap=True)
 
     async def show(self) -> None:
-        events = self._venue.journal.follow()
+        events = self._live.events.follow()
         if not self._console.is_terminal:
             async for messages in events:
                 for event in (json.loads(message.text) for message in messages):
                     if event["type"] != "heartbeat":
                         print(describe(event), flush=True)
             return
-        with Live(self._table(), console=self._console, auto_refresh=False) as live:
+        with Live(self._table(), console=self._console, auto_refresh=False) as screen:
             async for _ in events:
-                live.update(self._table(), refresh=True)
+                screen.update(self._table(), refresh=True)
 
     def _table(self) -> Table:
         table = Table("Seat", "State", "Sitter", "Microphone", "Camera", min_width=72)
-        for seat in self._venue.snapshot()["seats"]:
-            speaking = self._venue.room.seats[seat["seat"]].microphone_since is not None
+        for seat in self._live.snapshot().model_dump(mode="json")["seats"]:
+            speaking = self._live.seat(seat["seat"]).speaking
             table.add_row(
                 Text(seat["label"]),
                 Text(seat["state"], COLOURS.get(seat["state"], "dim")),

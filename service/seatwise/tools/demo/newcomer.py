@@ -5,17 +5,19 @@ import time
 from seatwise.capture.kinds import make_camera
 from seatwise.config.seats import CameraConfig, SeatConfig
 from seatwise.domain.errors import Refused, SeatwiseError
-from seatwise.domain.people import Person, Sample
-from seatwise.enrolment.enroller import Enroller
+from seatwise.domain.people import Sample
+from seatwise.enrolment.draft import LIVE, Draft, Entry, Source
+from seatwise.enrolment.roster import Listing
 from seatwise.enrolment.samples import SAMPLES_A_CLIP, of_one_person, varied
+from seatwise.vision.engine import Engine
 from seatwise.vision.portrait import find_portrait
 
 ENOUGH_LOOKS = 10
 CAPTURE_TIMEOUT_S = 20
 
 
-def enrol_newcomer(enroller: Enroller, seat: SeatConfig, name: str) -> None:
-    engine, camera = enroller.engine, make_camera(CameraConfig((seat,)))
+def draft_of_newcomer(engine: Engine, seat: SeatConfig, name: str) -> Draft:
+    camera = make_camera(CameraConfig((seat,)))
     samples: list[Sample] = []
     reason = "no picture came"
     camera.start()
@@ -35,5 +37,5 @@ def enrol_newcomer(enroller: Enroller, seat: SeatConfig, name: str) -> None:
         camera.join(2)
     if not samples:
         raise SeatwiseError(f"Cannot enrol from {seat.source}: {reason}.")
-    chosen = varied(of_one_person(enroller.likeness, samples), SAMPLES_A_CLIP)
-    enroller.gallery.add(Person(name), chosen, "live")
+    source = Source("camera", varied(of_one_person(samples) or samples[:1], SAMPLES_A_CLIP), LIVE)
+    return Draft([Entry(Listing(name), sources={source.name: source}, decision="approve")])

@@ -15,7 +15,8 @@ from seatwise.config.section import Address
 from seatwise.config.sources import parse_source
 from seatwise.daemon.serve import started
 from seatwise.domain.errors import SeatwiseError
-from seatwise.enrolment.enroller import Choices, Enroller
+from seatwise.enrolment.bulk import BulkEnrolment
+from seatwise.enrolment.storing import Terms, store_draft
 from seatwise.host.concurrency import running
 from seatwise.storage.database import Database
 from seatwise.storage.face_memory import FaceMemory
@@ -23,12 +24,13 @@ from seatwise.storage.gallery import Gallery
 from seatwise.storage.tokens import add_operator, load_tokens, sign_in_link
 from seatwise.tools.demo.display import Display
 from seatwise.tools.demo.meeting import SEATS, DemoMeeting, free_address
-from seatwise.tools.demo.newcomer import enrol_newcomer
+from seatwise.tools.demo.newcomer import draft_of_newcomer
 from seatwise.tools.simulator.serve import simulating
 from seatwise.vision.engine import load_engine
 from seatwise.vision.models import MODELS, ModelsMissing, locate
 
 OWN_SEAT = SEATS.stop
+OPERATOR = "Demo operator"
 
 
 def run_demo(seconds: float | None, camera: str | None, name: str) -> None:
@@ -73,13 +75,15 @@ def _engine_name() -> EngineName:
 
 def _enrol(config: Config, play: DemoMeeting, newcomer: str | None) -> None:
     with closing(Database(config.data_dir)) as database:
-        enroller = Enroller(Gallery(database), load_engine(config.engine, config.recognition))
-        added = sum(one.added for one in enroller.enrol_files(play.enrolment, Choices()))
+        gallery, engine = Gallery(database), load_engine(config.engine, config.recognition)
+        enrolment = BulkEnrolment(gallery, engine, Terms(), OPERATOR, "AT&T face set")
+        added = sum(not outcome.refusal for outcome in enrolment.run(play.enrolment))
         print(f"Enrolled {len(play.enrolment)} people from {added} photos of the AT&T face set.")
         print("They are stills, so the demo turns off the check that refuses pictures of people.")
         if newcomer:
             print("Look at the camera for a few seconds.", flush=True)
-            enrol_newcomer(enroller, config.seats[-1], newcomer)
+            draft = draft_of_newcomer(engine, config.seats[-1], newcomer)
+            store_draft(gallery, engine.fingerprint, draft, Terms(), OPERATOR)
             print(f"Enrolled {newcomer}, for seat {OWN_SEAT}. Nothing is kept after the demo.")
 
 
@@ -89,9 +93,9 @@ async def _perform(settings: dict[str, Any], play: DemoMeeting, seconds: float |
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     config = Config.model_validate(settings)
     port = Address.parse(settings["control"]["url"]).port
-    async with simulating(play.hall, port), started(config) as node:
-        display, url = Display(node.venue), config.http.local_url
-        operator = add_operator(config.data_dir, "Demo operator")
+    async with simulating(play.hall, port), started(config) as service:
+        display, url = Display(service.live), config.http.local_url
+        operator = add_operator(config.data_dir, OPERATOR)
         print(f"Open the console: {sign_in_link(url, operator)}")
         print(f"The lower third: {url}/captions?token={load_tokens(config.data_dir).read_only}")
         print(f"Events are on tcp://{config.events.listen}. Ctrl+C stops.", flush=True)

@@ -11,8 +11,8 @@ from seatwise.capture.clip import open_clip, read_clip
 from seatwise.domain.errors import Refused
 from seatwise.domain.people import Vector
 from seatwise.domain.picture import Picture
-from seatwise.enrolment.samples import CLIP_SUFFIXES, SAMPLES_A_CLIP, samples_of, varied
-from seatwise.recognition.classifiers import load_likeness
+from seatwise.enrolment.files import examine_file
+from seatwise.enrolment.samples import SAMPLES_A_CLIP, is_clip, varied
 from seatwise.vision.engine import Engine
 from seatwise.vision.portrait import Portrait, find_portrait
 
@@ -45,17 +45,19 @@ class Material:
 
 def read_material(engine: Engine, person: str, files: Sequence[Path], enrolling: int) -> Material:
     """Their first `enrolling` files enrol them, but one is left to try. A lone clip is split."""
-    material, likeness = Material(person), load_likeness(engine.fingerprint)
+    material = Material(person)
     enrolling = min(enrolling, max(len(files) - 1, 1))
     for index, path in enumerate(files):
-        is_clip = path.suffix.lower() in CLIP_SUFFIXES
         try:
-            if is_clip and len(files) == 1:
+            if is_clip(path.name) and len(files) == 1:
                 _try_clip(engine, material, _enrol_from_start(engine, material, path))
-            elif is_clip and index >= enrolling:
+            elif is_clip(path.name) and index >= enrolling:
                 _try_clip(engine, material, Clip(path))
             else:
-                vectors = [sample.vector for sample in samples_of(engine, likeness, path, "")]
+                source = examine_file(engine, path.name, path, "")
+                if source.refusal:
+                    raise Refused(source.refusal)
+                vectors = [sample.vector for sample in source.samples]
                 (material.samples if index < enrolling else material.looks).extend(vectors)
         except Refused as refusal:
             material.refusals[str(path)] = str(refusal)

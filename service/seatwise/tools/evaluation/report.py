@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from seatwise.config.file import Config
 from seatwise.domain.errors import SeatwiseError
-from seatwise.enrolment.folders import by_person
+from seatwise.enrolment.files import by_person
 from seatwise.host.concurrency import in_order
 from seatwise.tools.evaluation.figures import Figures, all_figures
 from seatwise.tools.evaluation.material import Material, read_material

@@ -2,22 +2,24 @@
 
 import hashlib
 import re
-import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from dataclasses import replace
 
 import numpy as np
 
-from seatwise.config.recognition import RecognitionConfig
 from seatwise.domain.errors import Refused
-from seatwise.domain.people import Consent, Person, Sample, name_key
+from seatwise.domain.names import check_name, text_key
+from seatwise.domain.people import Sample
 from seatwise.domain.picture import from_jpeg
-from seatwise.enrolment.enroller import Enroller, check_name
-from seatwise.enrolment.samples import most_typical, of_one_person, varied
-from seatwise.recognition.classifiers import fit_classifier, load_likeness
-from seatwise.recognition.scores import Classifier
+from seatwise.enrolment.draft import Entry, Source, new_batch_id
+from seatwise.enrolment.review import Proposal, Review
+from seatwise.enrolment.roster import Listing
+from seatwise.enrolment.samples import of_one_person, varied
+from seatwise.enrolment.storing import BatchWriter, Stored, Terms
+from seatwise.enrolment.vectors import fill_cache
+from seatwise.people.erasure import changing_people
+from seatwise.storage.audit import Action
 from seatwise.storage.gallery import Gallery
 from seatwise.trainer.result import NamedTrack, Result
 from seatwise.trainer.speech.cues import Cue
@@ -39,19 +41,9 @@ PLACEHOLDER = re.compile(
 """What a call or a transcriber writes where it knows no name. A seat would publish it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Enrolled:
-    """What became of one speaker's samples."""
-
-    name: str
-    person: Person | None = None
-    added: int = 0
-    refusal: str | None = None
-
-
 def propose(result: Result, engine: Engine) -> dict[str, list[Sample]]:
     """Good, varied samples by name. A name with none, or with several faces, is left out."""
-    likeness, proposals = load_likeness(engine.fingerprint), {}
+    proposals = {}
     for name in result.speakers:
         sure = [named for named in result.of(name) if named.probability >= CONFIDENT]
         lines = [
@@ -60,10 +52,8 @@ def propose(result: Result, engine: Engine) -> dict[str, list[Sample]]:
         ]
         least = least_to_enrol(name, lines)
         sure = [named for named in sure if named.probability >= least]
-        if samples := list(_samples(sure, engine)):
-            alike = of_one_person(likeness, samples)
-            if len(alike) >= 0.7 * len(samples):
-                proposals[name] = varied(alike, SAMPLES)
+        if (samples := list(_samples(sure, engine))) and (alike := of_one_person(samples)):
+            proposals[name] = varied(alike, SAMPLES)
     return proposals
 
 
@@ -103,71 +93,55 @@ def _samples(tracks: Sequence[NamedTrack], engine: Engine) -> Iterator[Sample]:
                     yield replace(sample, crop=jpeg)
 
 
-class Batch:
-    """Additions to the gallery that can be undone together."""
+def enrol_speakers(
+    gallery: Gallery,
+    engine: Engine,
+    samples: Mapping[str, Sequence[Sample]],
+    source: str,
+    terms: Terms,
+    operator: str,
+) -> tuple[Stored, dict[str, str]]:
+    """`samples` are by name. Also returns, by name, why speakers were refused."""
+    fill_cache(gallery, engine)
+    writer = BatchWriter(gallery, new_batch_id(), source, terms, operator)
+    with changing_people(gallery):
+        review = Review(gallery, engine.fingerprint)
+        proposals = review.of_entries([_entry(gallery, *speaker) for speaker in samples.items()])
+        review.add_lookalikes(proposals)
+        refusals = {name: _refusal(one) for name, one in zip(samples, proposals, strict=True)}
+        if accepted := [proposal for proposal in proposals if not _refusal(proposal)]:
+            writer.add(accepted)
+            writer.record(Action.ENROL)
+    return writer.stored, {name: refusal for name, refusal in refusals.items() if refusal}
 
-    def __init__(self, gallery: Gallery, engine: Engine, settings: RecognitionConfig) -> None:
-        self.id = f"train-{datetime.now(UTC):%Y%m%d}-{secrets.token_hex(3)}"
-        self._gallery, self._enroller = gallery, Enroller(gallery, engine)
-        self._fingerprint, self._settings = engine.fingerprint, settings
 
-    def enrol(
-        self, proposals: Mapping[str, Sequence[Sample]], consent: Consent | None = None
-    ) -> list[Enrolled]:
-        faces = self._gallery.faces(self._fingerprint)
-        everyone = fit_classifier(
-            self._fingerprint, self._settings, faces.person_ids, faces.vectors
-        )
-        people, outcomes = self._gallery.people(), []
-        with self._gallery.database.writing():
-            for name, samples in proposals.items():
-                try:
-                    person = self._match(name, samples, everyone, people)
-                    added = self._gallery.add(person, samples, ORIGIN, self.id)
-                    if consent and not person.consent:
-                        self._gallery.save(replace(person, consent=consent))
-                    outcomes.append(Enrolled(name, person, added))
-                except Refused as refusal:
-                    outcomes.append(Enrolled(name, refusal=str(refusal)))
-        return outcomes
-
-    def _match(
-        self, name: str, samples: Sequence[Sample], everyone: Classifier, people: Sequence[Person]
-    ) -> Person:
-        """Name and face must agree: one face under two names would get neither at a seat."""
+def _entry(gallery: Gallery, name: str, samples: Sequence[Sample]) -> Entry:
+    problem = None
+    try:
         check_name(name)
-        namesakes = [person for person in people if _same_name(name, person.name)]
-        scores = everyone.score(samples[most_typical(samples)].vector)
-        if known := self._gallery.person(scores.decide(self._settings.threshold) or ""):
-            if known in namesakes:
-                return known
-            raise Refused(
-                f"the gallery knows this face as {known.name}; if that is right, use that name "
-                "for the speaker"
-            )
-        exact = [person for person in namesakes if _words(person.name) == _words(name)]
-        if not exact and PLACEHOLDER.fullmatch(" ".join(re.split(r"[\W_]+", name_key(name)))):
-            raise Refused("that is a label and not a person's name; rename the speaker")
-        if not namesakes:
-            return Person(name)
-        other = (exact or namesakes)[0]
-        # A part of a name is too little to put a first face to, or to choose between people.
-        if not exact and (len(namesakes) > 1 or not self._gallery.samples(other.id)):
-            raise Refused(f"this may be {other.name} of the gallery; use the speaker's full name")
-        try:
-            return self._enroller.match(other.name, samples)
-        except Refused:
-            raise Refused(
-                "the gallery has this name with another face; check the report, and if they are "
-                "two people, give the speaker a fuller name"
-            ) from None
+    except Refused as refusal:
+        problem = str(refusal)
+    words = " ".join(re.split(r"[\W_]+", text_key(name)))
+    if PLACEHOLDER.fullmatch(words) and not gallery.named(name):
+        problem = "that is a label and not a person's name; rename the speaker"
+    listing = Listing(name, problem=problem, name_may_be_partial=True)
+    return Entry(listing, sources={ORIGIN: Source(ORIGIN, samples, ORIGIN)})
 
 
-def _same_name(one: str, other: str) -> bool:
-    """Also where one is a part of the other or in another order: "DOE", "Doe, Jo" and "Jo Doe"."""
-    ones, others = _words(one), _words(other)
-    return bool(ones and others) and (ones <= others or others <= ones)
-
-
-def _words(name: str) -> set[str]:
-    return set(re.findall(r"\w+", name_key(name)))
+def _refusal(proposal: Proposal) -> str | None:
+    """Nobody is there to decide a doubt, and one face under two names would get neither."""
+    if proposal.same_face_as:
+        return (
+            f"the gallery knows this face as {proposal.same_face_as}; if that is right, use that "
+            "name for the speaker"
+        )
+    if proposal.listing.problem or proposal.name_doubt:
+        return proposal.listing.problem or proposal.name_doubt
+    if proposal.declined:
+        return f"{proposal.person.name} has declined face recognition; seat them by hand"
+    if proposal.strays:
+        return (
+            "the gallery has this name with another face; check the report, and if they are two "
+            "people, give the speaker a fuller name"
+        )
+    return None

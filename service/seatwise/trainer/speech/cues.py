@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from seatwise.domain.people import name_key
+from seatwise.domain.names import name_key
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from seatwise.domain.people import name_key
+from seatwise.domain.names import name_key, text_key
 
 COLON = re.compile(r"(?P<label>[^\W_][^:：!?\"<>]{0,79}?)\s*(?:：|:(?!\d|//))\s*(?P<rest>.*)")
 BRACKETS = re.compile(r"\[\s*(?P<label>[^\W_][^\[\]]{0,79}?)\s*:?\s*\]\s*:?\s*(?P<rest>.*)")
@@ -67,7 +67,7 @@ def speaker(label: str) -> str | None:
     if any(UNSEEN.search(aside) for aside in ASIDE.findall(label)):
         return None
     name = " ".join(ASIDE.sub(_unless_direction, label).split())
-    return name if name and not NOBODY.fullmatch(name_key(name)) else None
+    return name if name and not NOBODY.fullmatch(text_key(name)) else None
 
 
 def spoken(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from seatwise.domain.errors import SeatwiseError
-from seatwise.domain.people import name_key
+from seatwise.domain.names import name_key, text_key
 from seatwise.enrolment.tables import Row, parse_table
 from seatwise.trainer.speech.cues import Cue
 
@@ -31,7 +31,7 @@ def parse_microphones(text: str, source: str, starts_at: str | None = None) -> l
     rows = parse_table(text, COLUMNS, ("name", "start"), source)
     clock = _Clock(source, starts_at)
     columns = rows[0].cells.keys() if rows else {"end"}
-    rows = [row for row in rows if name_key(row.cells["name"]).strip(":") not in ("", "total")]
+    rows = [row for row in rows if text_key(row.cells["name"]).strip(":") not in ("", "total")]
     if columns & {"end", "duration"}:
         return [_turn(row, clock) for row in rows]
     if "state" in columns:
@@ -93,7 +93,7 @@ def _switches(rows: Sequence[Row], clock: _Clock) -> Iterator[Cue]:
     on: dict[str, Cue] = {}
     timed = [(clock.read(row, "start"), row) for row in rows]
     for time_s, row in sorted(timed, key=lambda pair: pair[0]):
-        name, state = row.cells["name"], name_key(row.cells["state"].replace("_", " "))
+        name, state = row.cells["name"], text_key(row.cells["state"].replace("_", " "))
         if ON.fullmatch(state):
             on.setdefault(name_key(name), Cue(time_s, time_s + DAY_S, name))
         elif not OFF.fullmatch(state):

@@ -11,7 +11,7 @@ from itertools import islice
 import pysubs2
 
 from seatwise.domain.errors import SeatwiseError
-from seatwise.domain.people import name_key
+from seatwise.domain.names import text_key
 from seatwise.trainer.speech.cues import Cue
 from seatwise.trainer.speech.labels import LabelledLine, parse_lines, speaker, spoken
 
@@ -136,4 +136,4 @@ def _speakers_words(transcript: str) -> list[tuple[str | None, str]]:
 
 
 def _words(text: str) -> list[str]:
-    return WORD.findall(re.sub("['\u2019]", "", name_key(text)))
+    return WORD.findall(re.sub("['\u2019]", "", text_key(text)))

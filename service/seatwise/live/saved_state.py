@@ -1,0 +1,145 @@
+"""Puts the room's events and saved values on the disk, shortly after they change."""
+
+import asyncio
+import logging
+import math
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import astuple, replace
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any, Generic, TypeVar
+
+from pydantic import TypeAdapter
+
+from seatwise.host.clock import Break, Uptime, break_between, kept_by
+from seatwise.storage.database import StorageError
+from seatwise.storage.events import EventLog, StoredEvent
+
+log = logging.getLogger(__name__)
+
+Value = TypeVar("Value")
+
+MAX_UNSTORED = 100_000
+"""While the disk fails, this many events wait for it, and older ones are dropped."""
+GATHER_S, APART_S = 0.2, 0.8
+"""Together, they limit a busy room to one write a second, which spares an SD card."""
+ALIVE_EVERY_S, IDLE_ALIVE_EVERY_S = 30, 3600
+"""How often to note that the daemon still runs. In an idle room, nothing depends on that."""
+RETRY_S = 2
+
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+class SavedValue(Generic[Value]):
+    """One typed value that outlasts a restart. It may hold people's ids, but never their names."""
+
+    def __init__(self, value: Value, save: Callable[[Value], None]) -> None:
+        self._value, self._save = value, save
+
+    def get(self) -> Value:
+        return self._value
+
+    def set(self, value: Value) -> bool:
+        """Returns whether that was a change."""
+        if changed := value != self._value:
+            self._value = value
+            self._save(value)
+        return changed
+
+
+class SavedState:
+    """What this run of the daemon leaves for the next. Use it only on the event loop."""
+
+    def __init__(self, event_log: EventLog) -> None:
+        """It reads the disk, so make it before the loop serves anyone."""
+        self.event_log = event_log
+        self.last_run = event_log.last_run()
+        self.run = event_log.next_run(datetime.now(UTC))
+        self.fault: str | None = None
+        """Why nothing can be stored just now."""
+        self._found = event_log.saved_values()
+        self._unstored: deque[StoredEvent] = deque(maxlen=MAX_UNSTORED)
+        self._unsaved: dict[str, str] = {}
+        self._changed, self._storing = asyncio.Event(), asyncio.Lock()
+        self._uptime: SavedValue[tuple[str, float]] = self.value(
+            "uptime", tuple[str, float], ("", 0)
+        )
+        self.last_break = Break(math.inf, certain=True)
+        """How long the daemon was away before this run."""
+        if self.last_run:
+            before = self.last_run.alive_at, Uptime(*self._uptime.get())
+            after = self.run.started_at, Uptime.now()
+            self.last_break = break_between(before, after, kept_by() is not None)
+
+    def value(self, key: str, kind: type[Value], default: Value) -> SavedValue[Value]:
+        """The value that an earlier run saved under this key. Each key has one owner."""
+        adapter = _adapter(kind)
+
+        def save(value: Value) -> None:
+            self._unsaved[key] = adapter.dump_json(value, exclude_unset=True).decode()
+            self._changed.set()
+
+        text = self._found.pop(key, "null")
+        return SavedValue(default if text == "null" else adapter.validate_json(text), save)
+
+    def optional(self, key: str, kind: type[Value]) -> SavedValue[Value | None]:
+        either: Any = kind | None
+        return self.value(key, either, None)
+
+    def keys(self, prefix: str) -> list[str]:
+        """Those of earlier runs that have no owner yet."""
+        return [key for key in self._found if key.startswith(prefix)]
+
+    def add_event(self, event: StoredEvent) -> None:
+        self.run = replace(self.run, last_seq=event.seq)
+        self._unstored.append(event)
+        self._changed.set()
+
+    @property
+    def behind(self) -> bool:
+        """Something is not on the disk yet."""
+        return bool(self._unstored or self._unsaved)
+
+    async def keep_storing(self, in_use: Callable[[], bool]) -> None:
+        while True:
+            if not await self.store():
+                await asyncio.sleep(RETRY_S)
+                continue
+            await asyncio.sleep(APART_S)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(ALIVE_EVERY_S if in_use() else IDLE_ALIVE_EVERY_S):
+                    await self._changed.wait()
+            await asyncio.sleep(GATHER_S)
+
+    async def store(self, *, final: bool = False) -> bool:
+        """Put everything so far on the disk. False, with `fault` set, if that failed."""
+        return await asyncio.shield(self._store(final))
+
+    async def whole_log(self) -> EventLog:
+        """The event log, once it has every event so far."""
+        if not await self.store():
+            raise StorageError(f"The latest events are not stored yet. {self.fault}")
+        return self.event_log
+
+    async def _store(self, final: bool) -> bool:
+        async with self._storing:
+            self._uptime.set(astuple(Uptime.now()))
+            self._changed.clear()
+            events, values = list(self._unstored), dict(self._unsaved)
+            run = replace(self.run, alive_at=datetime.now(UTC), stopped_cleanly=final)
+            try:
+                await asyncio.to_thread(self.event_log.append, run, events, values)
+            except StorageError as error:
+                if self.fault is None:
+                    log.error("Recognition goes on, but events are not being stored. %s", error)
+                self.fault = str(error)
+                return False
+            if self.fault:
+                log.info("Events are being stored again")
+            self.fault = None
+            while self._unstored and self._unstored[0].seq <= run.last_seq:
+                self._unstored.popleft()
+            self._unsaved = dict(self._unsaved.items() - values.items())
+            return True
