@@ -29,7 +29,7 @@ def sides(classic, outlines):
 
     def order():
         for _, orders in grants.orders(time.monotonic() + AHEAD_S):
-            allotment.obey(Orders.model_validate_json(orders.encode()), time.monotonic())
+            allotment.take_orders(Orders.model_validate_json(orders.encode()), time.monotonic())
 
     def admit(delay_s=0):
         until(lambda: sent)
@@ -57,7 +57,7 @@ def test_lateness_is_told_although_the_clocks_disagree(sides):
 def test_a_camera_that_is_opened_again_does_not_look_like_a_duplicate(sides):
     grants, allotment, order, admit = sides
     assert admit() and admit()
-    allotment.let_go()
+    allotment.release_all()
     assert allotment.watch.monitors == {}
     grants.reconcile("a", allotment.grants, False, 0)
     order()
@@ -70,7 +70,7 @@ def test_the_next_worker_knows_the_sitters_body_before_the_room_names_a_face(sid
     grants.attend(1, Attention(0.1, 0, occupied=True, sitter=track))
     order()
     outlines[1] = until(lambda: admit().seats[0].outline)
-    allotment.let_go()
+    allotment.release_all()
     grants.deal({"b": 1}, 0)
     order()
     assert until(admit).seats[0].body is not None
@@ -79,7 +79,7 @@ def test_the_next_worker_knows_the_sitters_body_before_the_room_names_a_face(sid
 def test_the_end_of_an_earlier_grant_leaves_the_present_one_alone(sides):
     _, allotment, _, _ = sides
     grant = allotment.grants[1]
-    allotment.obey(Orders(clock=0, releases={1: grant + 1}), 0)
+    allotment.take_orders(Orders(clock=0, releases={1: grant + 1}), 0)
     assert len(allotment.watch.monitors) == 1
-    allotment.obey(Orders(clock=0, releases={1: grant}), 0)
+    allotment.take_orders(Orders(clock=0, releases={1: grant}), 0)
     assert allotment.grants == allotment.watch.monitors == {}

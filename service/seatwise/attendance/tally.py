@@ -11,6 +11,8 @@ from seatwise.domain.seats import SeatState
 
 @dataclass(slots=True)
 class Totals:
+    """The time that one person, or one seat with no name, has been counted for."""
+
     seats: dict[str, None] = field(default_factory=dict)
     """Labels, in the order of first use."""
     arrived_at: float | None = None
@@ -23,6 +25,8 @@ class Totals:
 
 @dataclass(slots=True)
 class _Stay:
+    """One person's present stay in one seat."""
+
     totals: Totals
     counted_to: float
     camera_ok: bool
@@ -33,6 +37,8 @@ class _Stay:
 
 @dataclass(slots=True)
 class _Turn:
+    """One turn to speak that is still going on."""
+
     label: str
     person: str | None
     checking: bool
@@ -44,6 +50,8 @@ class _Turn:
 
 
 class Tally:
+    """The running totals of one meeting."""
+
     def __init__(self, known: Container[str]) -> None:
         """An id that is not `known` is of someone erased, and counts as nobody."""
         self.people: defaultdict[str, Totals] = defaultdict(Totals)

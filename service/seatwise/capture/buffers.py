@@ -13,11 +13,13 @@ STIR = 1.08
 
 @dataclass(frozen=True, slots=True)
 class Frame:
+    """A decoded picture, with when it arrived."""
+
     picture: Picture
     received_at: float
     """On the monotonic clock."""
     stirred: bool
-    """A video packet since the frame before this one was large enough for a new scene."""
+    """True if a packet since the previous frame was large enough to be a new scene."""
 
 
 class PacketCue(Enum):
@@ -39,13 +41,15 @@ class FrameBuffer(Protocol):
         """The time between pictures that decode by themselves."""
 
     def frame(self, now: float, max_age_s: float) -> Frame | None:
-        """A picture newer than the last one given, or None if there is no sound one.
+        """A picture newer than the last one given, or None if there is no undamaged one.
 
         It is the newest, or a cheaper one that is at most `max_age_s` old.
         """
 
 
 class JpegBuffer:
+    """Keeps only the newest JPEG of a stream, and decodes it when a look asks."""
+
     codec = "jpeg"
     cheap_every_s = 0.0
 

@@ -15,7 +15,7 @@ SILENCE_S = 5
 """A camera that sends nothing for this long is lost."""
 FIRST_RETRY_S = 0.25
 STEADY_S = 2
-"""A connection that delivered for this long starts the back-off afresh."""
+"""After a connection has worked for this long, the wait between retries starts short again."""
 
 
 class CameraFault(Exception):
@@ -23,6 +23,8 @@ class CameraFault(Exception):
 
 
 class Camera(ABC):
+    """One camera's connection. A subclass receives its stream."""
+
     longest_retry_s = 4.0
 
     def __init__(self, config: CameraConfig, cue: Callable[[PacketCue], None]) -> None:

@@ -33,6 +33,8 @@ RTSP_ADVICE: dict[type[Exception], str] = {
 
 
 class _Demuxing(Camera):
+    """A camera whose packets come from an FFmpeg container."""
+
     def _hold(self, container: InputContainer, packets: Iterator["av.Packet[VideoStream]"]) -> None:
         codec = container.streams.video[0].codec_context
         if codec is None:
@@ -50,6 +52,8 @@ class _Demuxing(Camera):
 
 
 class RtspCamera(_Demuxing):
+    """A network camera that speaks RTSP."""
+
     def _receive(self) -> None:
         options = {
             "rtsp_transport": self.config.transport,
@@ -95,6 +99,8 @@ class RtspCamera(_Demuxing):
 
 
 class DeviceCamera(_Demuxing):
+    """A V4L2 device, such as a USB camera."""
+
     def _receive(self) -> None:
         try:
             with self._open() as container:

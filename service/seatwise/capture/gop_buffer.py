@@ -24,7 +24,7 @@ MAX_GRADUAL_PACKETS = 250
 REORDER_PACKETS = 3
 """With B-frames, a picture leaves the decoder up to this many packets late."""
 FOLLOW_UNDER_S = 0.2
-"""Looks that want fresher pictures than this come often, so their decoder is kept."""
+"""Looks that need pictures newer than this come often, so the decoder is kept open for them."""
 LONG_GOP_S = 2.5
 
 
@@ -64,12 +64,16 @@ class PacketSizeMonitor:
 
 @dataclass(frozen=True, slots=True)
 class _BufferedPacket:
+    """One video packet, with its number and when it arrived."""
+
     index: int
     received_at: float
     packet: "av.Packet[VideoStream]"
 
 
 class GopBuffer:
+    """The packets of the current group of pictures (GOP), and the decoder for them."""
+
     def __init__(self, stream: VideoCodecContext) -> None:
         self.codec, self._extradata = stream.name, stream.extradata
         self._shape = stream.width, stream.height, stream.pix_fmt

@@ -12,6 +12,8 @@ POLL_MS = 500
 
 
 class ZeromqCamera(Camera):
+    """A camera that is read from a ZeroMQ PUB socket."""
+
     # ZeroMQ reconnects by itself. A new socket is only for a peer that vanished without a word,
     # or that was cut off for an oversized message.
     longest_retry_s = 0.01

@@ -18,6 +18,8 @@ models = typer.Typer(help="The model files.", no_args_is_help=True)
 
 
 class Preset(StrEnum):
+    """The sets of settings that `init` can write."""
+
     DEFAULT = "default"
     CLASSIC = "classic"
     PAPER = "paper"

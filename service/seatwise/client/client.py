@@ -53,6 +53,8 @@ Update = Snapshot | FloorSnapshot | Change | Disconnected
 
 
 class Client:
+    """A connection to one Seatwise service."""
+
     def __init__(self, url: str, token: str, *, verify: ssl.SSLContext | bool = True) -> None:
         self.seats: dict[int, Seat] = {}
         """By id, as of the last update from `follow`."""

@@ -42,6 +42,8 @@ class BrokerRefused(SeatwiseError):
 
 @dataclass(frozen=True, slots=True)
 class BrokerConnection:
+    """One open connection to NATS, with the room's subjects and bucket."""
+
     id: str
     room: str
     client: Client
@@ -81,6 +83,8 @@ class BrokerConnection:
 
 
 class BrokerLink:
+    """Keeps a connection to NATS open, and knows why there is none."""
+
     def __init__(self, settings: ClusterConfig, name: str, *, central: bool) -> None:
         self.connected = False
         self.problem: str | None = None
@@ -91,8 +95,8 @@ class BrokerLink:
     async def keep(self, job: Callable[[BrokerConnection], Awaitable[None]]) -> None:
         """Run `job` on one connection after another. It calls `works` once it is under way.
 
-        Being turned away is final only for a node that has never worked: that is a mistake in its
-        set-up, while a room in session is better served by trying on.
+        A refusal is final only for a node that has never worked, since its set-up must be wrong.
+        A node that has worked keeps trying, so that a room in session outlasts a broker's fault.
         """
         while True:
             try:

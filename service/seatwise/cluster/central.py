@@ -31,6 +31,8 @@ OUTAGE = "the workers cannot be reached; check the broker"
 
 
 class CentralNode:
+    """Hands cameras to workers, and passes their observations to the room."""
+
     def __init__(
         self,
         settings: ClusterConfig,

@@ -14,10 +14,10 @@ from seatwise.domain.looks import Attention, Observation
 LATE_S = 2.0
 """An observation that took longer to arrive is dropped."""
 SILENT_S = 18.0
-"""Longer than any gap between two looks, and short of what counts as a stalled node."""
+"""This is longer than any gap between two looks, and shorter than what counts as a stall."""
 REPEAT_S = 5.0
 SEATS_A_MESSAGE = 50
-"""With their outlines, well within the broker's usual limit of 1 MB."""
+"""With their outlines, this many stay well within the broker's usual limit of 1 MB a message."""
 REASONS = ("late", "duplicate", "superseded", "damaged", "overload")
 
 NO_WORKER = "no worker has room for this seat; start or add one"
@@ -28,6 +28,8 @@ ATTACHED = "a worker cannot reach a camera that is plugged in; stream it by RTSP
 
 @dataclass(slots=True)
 class _Camera:
+    """What the central node knows of one camera and its worker."""
+
     config: CameraConfig
     worker: str | None = None
     grant: int = 0
@@ -36,16 +38,18 @@ class _Camera:
     heard_at: float = 0.0
     orphaned: bool = False
     lost_at: float = -math.inf
-    """When it was last reported as lost, unless something has come since."""
+    """When it was last reported as lost. An observation resets it."""
 
     @property
     def reachable(self) -> bool:
-        """/dev/video0 is another camera on each board, and would put a name on the wrong seat."""
+        """False for a device such as /dev/video0, which is a different camera on each board."""
         return self.config.source.kind != "device"
 
 
 @dataclass(slots=True)
 class _Unsent:
+    """The orders that one worker has still to be sent."""
+
     releases: dict[int, int] = field(default_factory=dict)
     cameras: set[int] = field(default_factory=set)
     """Those whose whole grant is to be sent."""
@@ -86,9 +90,9 @@ class Grants:
             self._unsent[camera.worker].seats.add(seat_id)
 
     def reconcile(self, worker: str, held: Mapping[int, int], resend: bool, now: float) -> None:
-        """Given the grants in a worker's lease, put right whatever orders failed to.
+        """Compare the grants in a worker's lease with ours, and send again any order that was lost.
 
-        It keeps a camera that nobody else has, so a restart of this node moves none.
+        A worker keeps a camera that nobody else has, so restarting this node moves no camera.
         """
         unsent = self._unsent[worker]
         for camera_id, grant in held.items():
@@ -127,21 +131,21 @@ class Grants:
         unsent, self._unsent = self._unsent, defaultdict(_Unsent)
         return [(key, one) for key in unsent for one in self._orders(key, unsent[key], now)]
 
-    def admit(self, sighting: ObservationMessage, now: float) -> Observation | None:
-        observation = sighting.observation()
+    def admit(self, message: ObservationMessage, now: float) -> Observation | None:
+        observation = message.observation()
         seat_ids = [view.seat for view in observation.seats]
         camera = self._cameras.get(seat_ids[0]) if seat_ids else None
-        if camera is None or camera.worker is None or sighting.grant != camera.grant:
+        if camera is None or camera.worker is None or message.grant != camera.grant:
             return self._drop("superseded")
-        if camera.sequence is not None and sighting.sequence <= camera.sequence:
+        if camera.sequence is not None and message.sequence <= camera.sequence:
             return self._drop("duplicate")
-        if not abs(now - sighting.clock) <= LATE_S:
+        if not abs(now - message.clock) <= LATE_S:
             return self._drop("late")
         if observation.fingerprint != self._fingerprint or seat_ids != camera.config.seat_ids:
             return self._drop("damaged")
 
-        missed = camera.sequence != sighting.sequence - 1
-        camera.sequence, camera.heard_at = sighting.sequence, now
+        missed = camera.sequence != message.sequence - 1
+        camera.sequence, camera.heard_at = message.sequence, now
         camera.orphaned, camera.lost_at = False, -math.inf
         if missed:  # "unchanged" may refer to a look that never came
             faces = tuple(replace(face, unchanged=False) for face in observation.faces)
@@ -149,7 +153,7 @@ class Grants:
         return observation
 
     def lost(self, now: float, outage: str | None = None) -> list[Observation]:
-        """Each camera that nobody watches, as lost: at once, and then every few seconds."""
+        """Report each camera that nobody watches as lost: at once, then every few seconds."""
         lost = []
         for camera in self._cameras.values():
             if now - camera.lost_at >= REPEAT_S and (problem := outage or _problem(camera, now)):

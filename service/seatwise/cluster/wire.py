@@ -40,6 +40,8 @@ Text = Annotated[str, Field(max_length=200)]
 
 
 class ClusterMessage(BaseModel):
+    """Anything that is sent through the broker, as JSON."""
+
     model_config = ConfigDict(
         ser_json_bytes="base64",
         val_json_bytes="base64",
@@ -143,8 +145,10 @@ class Grant(ClusterMessage):
 
 
 class Orders(ClusterMessage):
+    """What the central node tells one worker: which cameras to watch, and how closely."""
+
     clock: float
-    """The central node's steady clock, from which the worker dates its sightings."""
+    """The central node's steady clock, from which the worker dates its observations."""
     releases: dict[int, int] = {}
     """The grants that have ended, by camera."""
     grants: list[Grant] = []

@@ -40,6 +40,8 @@ Estimate = Callable[[Engine, AttentionConfig], int]
 
 
 class Worker:
+    """A process that watches the cameras which the central node grants it."""
+
     def __init__(self, config: Config, estimate: Estimate) -> None:
         assert config.cluster is not None
         self._config, self._estimate = config, estimate
@@ -48,7 +50,7 @@ class Worker:
         self._link = BrokerLink(config.cluster, self._name, central=False)
         self._id = secrets.token_hex(8)
         self._loop = asyncio.get_running_loop()
-        self._allotment: WorkerCameras | None = None
+        self._cameras: WorkerCameras | None = None
         self._terms: CentralLease | None = None
         self._unsent: deque[bytes] = deque(maxlen=MAX_UNSENT)
         self._news = asyncio.Event()
@@ -57,16 +59,16 @@ class Worker:
 
     async def run(self) -> None:
         try:
-            async with running(self._guard()):
+            async with running(self._watch_lease()):
                 await self._link.keep(self._serve)
         finally:
-            if self._allotment:
-                await asyncio.to_thread(self._allotment.watch.stop)
+            if self._cameras:
+                await asyncio.to_thread(self._cameras.watch.stop)
 
     async def _serve(self, connection: BrokerConnection) -> None:
         key = f"{WORKER_KEYS}.{self._id}"
         self._unsent.clear()
-        await connection.receive(f"orders.{self._id}", self._obey)
+        await connection.receive(f"orders.{self._id}", self._take_orders)
         central = await connection.read(CENTRAL_KEY)
         self._link.works()
         if central is None:
@@ -81,8 +83,8 @@ class Worker:
                         self._renewed_at = time.monotonic()
                     await pause(RENEW_S)
         except asyncio.CancelledError:
-            if self._allotment:
-                self._allotment.let_go()
+            if self._cameras:
+                self._cameras.release_all()
             await connection.give_up(key)
             raise
 
@@ -100,14 +102,14 @@ class Worker:
             terms = CentralLease.model_validate_json(offered)
             if self._terms and self._terms.work == terms.work:
                 return
-            mine = await self._equip(terms)
+            mine = await self._load_engine(terms)
         if refusal := theirs.refusal(mine):
             await connection.bucket.put(key, LeaseHeader(name=self._name, build=mine).encode())
             raise SeatwiseError(f"This worker is refused. {refusal}")
 
-    async def _equip(self, terms: CentralLease) -> Build:
-        config, before = self._config, self._allotment
-        self._allotment = self._terms = None
+    async def _load_engine(self, terms: CentralLease) -> Build:
+        config, before = self._config, self._cameras
+        self._cameras = self._terms = None
         if before:
             await asyncio.to_thread(before.watch.stop)
         name = config.engine if "engine" in config.model_fields_set else terms.engine
@@ -122,17 +124,17 @@ class Worker:
             tools = await asyncio.to_thread(
                 LookTools.load, engine, name, terms.recognition, terms.spacing
             )
-            self._allotment = WorkerCameras(tools, threads, self._post)
+            self._cameras = WorkerCameras(tools, threads, self._queue)
             self._terms = terms
         return build
 
     def _lease(self, connection: BrokerConnection) -> WorkerLease:
-        assert self._allotment and self._terms
+        assert self._cameras and self._terms
         (then, used), now = self._usage, time.monotonic()
         self._usage = now, time.process_time()
         load = (self._usage[1] - used) / (now - then) / usable_cores()
         self._load += 0.3 * (min(load, 1) - self._load)
-        watch, grants = self._allotment.watch, self._allotment.grants
+        watch, grants = self._cameras.watch, self._cameras.grants
         return WorkerLease(
             name=self._name,
             build=Build.speaking(self._terms.build.models),
@@ -144,12 +146,12 @@ class Worker:
             full=watch.full and bool(grants),
         )
 
-    def _obey(self, payload: bytes) -> None:
-        if self._allotment:
-            self._allotment.obey(Orders.model_validate_json(payload), time.monotonic())
+    def _take_orders(self, payload: bytes) -> None:
+        if self._cameras:
+            self._cameras.take_orders(Orders.model_validate_json(payload), time.monotonic())
 
-    def _post(self, sighting: bytes) -> None:
-        self._unsent.append(sighting)
+    def _queue(self, message: bytes) -> None:
+        self._unsent.append(message)
         with suppress(RuntimeError):  # a look that outlasted the loop
             self._loop.call_soon_threadsafe(self._news.set)
 
@@ -159,15 +161,15 @@ class Worker:
             while self._unsent:
                 await connection.send("observations", self._unsent.popleft())
 
-    async def _guard(self) -> None:
+    async def _watch_lease(self) -> None:
         """Some cameras serve one client at a time, so they must be free for the next worker."""
         while True:
             await pause(RENEW_S / 2)
-            allotment, now = self._allotment, time.monotonic()
-            if allotment and allotment.grants and now - self._renewed_at > LEASE_S:
+            cameras, now = self._cameras, time.monotonic()
+            if cameras and cameras.grants and now - self._renewed_at > LEASE_S:
                 log.warning("The lease ran out, so this worker lets go of its cameras")
-                allotment.let_go()
-            if allotment and allotment.silent_s(now) > STALLED_S:
+                cameras.release_all()
+            if cameras and cameras.silent_s(now) > STALLED_S:
                 raise SeatwiseError(
                     f"No look has ended for {STALLED_S} s, so this worker leaves its seats to "
                     "others. Start it again, if systemd does not."

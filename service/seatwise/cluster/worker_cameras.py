@@ -14,11 +14,15 @@ from seatwise.watch.scheduler import LookScheduler
 
 @dataclass(frozen=True, slots=True)
 class _GrantedCamera:
+    """A camera, with the number of the grant under which it is watched."""
+
     config: CameraConfig
     grant: int
 
 
 class WorkerCameras:
+    """Carries out orders, and sends each observation back."""
+
     def __init__(
         self, tools: LookTools, threads: int | None, send: Callable[[bytes], None]
     ) -> None:
@@ -39,8 +43,8 @@ class WorkerCameras:
         """Even a lost camera reports, so a long silence means a stall."""
         return now - self._reported_at if self._held else 0.0
 
-    def obey(self, orders: Orders, now: float) -> None:
-        # The orders' time on the way is not counted, so sightings seem older, never fresher.
+    def take_orders(self, orders: Orders, now: float) -> None:
+        # The orders' time on the way is not counted, so observations seem older, never fresher.
         self._ahead_s = orders.clock - now
         if not self._held:
             self._reported_at = now
@@ -64,7 +68,7 @@ class WorkerCameras:
                 del self._outlines[seat_id]
             self.watch.set_seats(seats)
 
-    def let_go(self) -> None:
+    def release_all(self) -> None:
         self._held = {}
         self._outlines.clear()
         self.watch.set_seats([])

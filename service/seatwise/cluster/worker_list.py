@@ -22,6 +22,8 @@ SILENT = "Its lease ran out. Check the board's power and network, and its log."
 
 @dataclass(slots=True)
 class _Member:
+    """One worker that holds a lease."""
+
     name: str
     lease: WorkerLease
     joined_at: float
@@ -69,7 +71,7 @@ class WorkerList:
             log.info("Worker %s left", member.name)
 
     def resume(self, now: float) -> None:
-        """This node could not see renewals for a while, which is not the workers' fault."""
+        """Restart every lease, because this node could not see their renewals for a while."""
         for member in self._members.values():
             member.renewed_at = now
 

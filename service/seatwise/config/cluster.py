@@ -15,6 +15,8 @@ FORMS = "nats://TOKEN@host:4222 or nats://user:password@host:4222, with tls:// f
 
 @dataclass(frozen=True, slots=True)
 class BrokerAddress:
+    """The address of a NATS server, with its credentials."""
+
     host: str
     port: int = 4222
     tls: bool = False
@@ -65,6 +67,8 @@ def _room(name: str) -> str:
 
 
 class ClusterConfig(Section):
+    """The `[cluster]` section."""
+
     url: Annotated[BrokerAddress, PlainValidator(BrokerAddress.parse)] = BrokerAddress("127.0.0.1")
     room: Annotated[str, AnyCase, AfterValidator(_room)] = "seatwise"
     """Names the bucket and starts each subject, so that rooms can share a broker."""

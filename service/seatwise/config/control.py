@@ -25,6 +25,8 @@ def _write_mode(value: object) -> object:
 
 
 class FeedConfig(Section):
+    """The `[cocon.feed]` section."""
+
     listen: Listen = Address("127.0.0.1", 8890)
     allowed_peers: tuple[Network, ...] = ()
     hosts: tuple[LowerCase, ...] = ()
@@ -43,10 +45,14 @@ class FeedConfig(Section):
 
 
 class CoconConfig(Section):
+    """The `[cocon]` section, which holds only the feed."""
+
     feed: FeedConfig | None = None
 
 
 class ControlConfig(Section):
+    """The `[control]` section."""
+
     driver: Annotated[Literal["cocon", "plixus"], AnyCase] = "cocon"
     url: str
     token: SecretStr | None = None

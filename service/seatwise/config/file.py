@@ -26,6 +26,8 @@ MAX_FILE_BYTES = 2_000_000
 
 
 class RetentionConfig(Section):
+    """The `[retention]` section."""
+
     events_days: int = Field(default=730, ge=1, le=36_500)
     """How long events, and so attendance lists, are kept."""
     most_events: int = Field(default=2_000_000, ge=1000, le=10**10)
@@ -33,6 +35,8 @@ class RetentionConfig(Section):
 
 
 class Config(Section):
+    """The whole configuration file."""
+
     data_dir: ConfigPath = Field(default=Path("data"), validate_default=True)
     engine: Annotated[EngineName, AnyCase] = "neural"
     http: HttpConfig = HttpConfig()

@@ -13,6 +13,8 @@ Network = Annotated[
 
 
 class HttpConfig(Section):
+    """The `[http]` section."""
+
     listen: Listen = Address("127.0.0.1", 8800)
     origins: tuple[str, ...] = ()
     """Web pages from these origins may read seats and events."""
@@ -31,6 +33,8 @@ class HttpConfig(Section):
 
 
 class EventsConfig(Section):
+    """The `[events]` section."""
+
     listen: Listen = Address("127.0.0.1", 8801)
     allowed_peers: tuple[Network, ...] = ()
     curve_key: ConfigPath | None = None

@@ -17,18 +17,23 @@ classifier = "plda"  # or "qda"
 
 
 class RecognitionConfig(Section):
+    """The `[recognition]` section."""
+
     classifier: Annotated[Literal["plda", "qda"], AnyCase] = "plda"
     train_on: Annotated[Literal["background", "attendees"], AnyCase] = "background"
     """Whose faces teach what tells people apart. `attendees` needs several photos of each."""
     features: Annotated[Literal["hog", "pixels"], AnyCase] = "hog"
     """What `classic` describes a face by."""
     threshold: float = Field(0.9, gt=0.5, lt=1)
-    """The probability at which a person is named. Lower names more people, and more strangers."""
+    """The probability at which a person is named. Lower names more people, and more strangers.
+    `benchmarks.accuracy calibration` shows how often a name is right at the default."""
     picture_check: bool = True
     """Give no name to a photo, a poster or a brochure. Simulators that show stills turn it off."""
 
 
 class WindowConfig(Section):
+    """The `[window]` section."""
+
     looks: int = Field(default=10, ge=1, le=100)
     """How many looks are averaged."""
     min_looks: int = Field(default=2, ge=1, le=100)
@@ -40,6 +45,8 @@ class WindowConfig(Section):
 
 
 class AttentionConfig(Section):
+    """The `[attention]` section."""
+
     busy_s: float = Field(default=0.25, ge=0.02, le=5)
     """The time between looks at a seat that is changing."""
     calm_s: float = Field(default=2.0, ge=0.02, le=10)
@@ -51,6 +58,8 @@ class AttentionConfig(Section):
 
 
 class RoomConfig(Section):
+    """The `[room]` section."""
+
     vacant_s: float = Field(default=4.0, ge=0, le=600)
     """How long a seat must look vacant before it is freed."""
     hidden_s: float = Field(default=300.0, ge=10)
@@ -62,6 +71,8 @@ class RoomConfig(Section):
 
 
 class LearningConfig(Section):
+    """The `[learning]` section."""
+
     enabled: bool = False
     """It stores new pictures of faces, so the privacy notice must cover it."""
     meetings: int = Field(default=10, ge=1, le=50)

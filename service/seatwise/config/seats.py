@@ -19,6 +19,8 @@ def _source(text: object, info: ValidationInfo) -> CameraSource:
 
 
 class SeatConfig(Section):
+    """One seat, and its part of a camera's picture."""
+
     id: int = Field(ge=0, lt=2**31)
     source: Annotated[CameraSource, PlainValidator(_source)]
     label: Annotated[str, BeforeValidator(str)] = Field(
@@ -92,7 +94,7 @@ def cameras_of(seats: Iterable[SeatConfig]) -> list[CameraConfig]:
 
 
 def expand_ranges(blocks: Any) -> Any:
-    """Turn each block with `ids` into a block a seat, and fill in `{id}`, `{id+100}`, `{id:03}`."""
+    """Make one block for each seat in `ids`, and fill in `{id}`, `{id+100}` and `{id:03}`."""
     if not isinstance(blocks, list) or not all(isinstance(block, dict) for block in blocks):
         raise ValueError("start each seat with a line [[seats]], in double brackets")
     seats = []

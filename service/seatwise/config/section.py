@@ -29,6 +29,8 @@ ConfigPath = Annotated[Path, AfterValidator(lambda path, info: folder_of(info) /
 
 
 class Section(BaseModel):
+    """A table of the configuration file. An unknown key in it is an error."""
+
     model_config = ConfigDict(frozen=True, hide_input_in_errors=True, allow_inf_nan=False)
 
     @model_validator(mode="before")

@@ -12,6 +12,8 @@ FORMS = "rtsp://host/path, tcp://host:port for ZeroMQ, /dev/video0, or a video f
 
 @dataclass(frozen=True, slots=True)
 class CameraSource:
+    """A camera's address. Printing it leaves the password out."""
+
     kind: Literal["rtsp", "zeromq", "device", "file"]
     address: str = field(repr=False)
     shown: str

@@ -35,6 +35,8 @@ def decode(body: bytes) -> Any:
 
 
 class CoconDriver:
+    """Reads and writes Televic's CoCon Room Server."""
+
     def __init__(self, line: ControlHttpClient) -> None:
         self._line = line
         self._vote_announced: bool | None = None

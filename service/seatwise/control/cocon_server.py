@@ -37,6 +37,8 @@ REPLY_KEYS = {"GetMeetingsForToday": "GetMeetings", "Unsubscribe": "UnSubscribe"
 
 @dataclass(slots=True)
 class Session:
+    """One client of the long poll, with the events that wait for it."""
+
     topics: set[str]
     used_at: float = field(default_factory=time.monotonic)
     queue: deque[bytes] = field(default_factory=deque)
@@ -48,12 +50,14 @@ class Session:
 
 
 class Sessions:
+    """All the clients of the long poll."""
+
     def __init__(self, idle_s: float = 30) -> None:
         self.open: dict[str, Session] = {}
         self._idle_s = idle_s
 
     def connect(self, topics: Iterable[str]) -> str | None:
-        """The new id. When full, the longest unused session makes way; None if all are polling."""
+        """The new session's id. At the limit, the least used one ends; None if all are polling."""
         if len(self.open) >= MAX_SESSIONS:
             unused = [id_ for id_, session in self.open.items() if session.waiter is None]
             if not unused:
@@ -92,7 +96,7 @@ class Sessions:
         return (200, session.queue.popleft()) if session.queue else (408, b"")
 
     async def _wait(self, session: Session, request: Request) -> bool:
-        """False if the client left or polled anew, so that no event goes down a dead line."""
+        """False if the client left or polled again. No event is then sent on this connection."""
         session.wake()
         waiter = session.waiter = asyncio.get_running_loop().create_future()
         gone = asyncio.ensure_future(_disconnection(request))
@@ -170,7 +174,7 @@ class CoconServer:
         return 200, encode(result if isinstance(result, int) else {key: result})
 
     def _subscribe(self, query: Query, wanted: bool) -> dict[str, Any]:
-        """One client subscribes with no id before it connects. A new session has it anyway."""
+        """One known client subscribes before it connects. New sessions have every topic anyway."""
         model, id_ = query["model"], query.get("id", "").lower()
         session, known = self.sessions.open.get(id_), model.lower() in MODELS
         if session and known:

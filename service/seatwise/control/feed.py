@@ -36,6 +36,8 @@ ABOUT_SEATING = ("Delegate", "MeetingAgenda")
 
 
 class FeedAccess:
+    """Middleware that checks who calls. The feed has no token, so web pages must be kept out."""
+
     def __init__(self, app: ASGIApp, settings: FeedConfig) -> None:
         self._app = CORSMiddleware(app, settings.origins) if settings.origins else app
         self._settings = settings
@@ -61,7 +63,7 @@ class FeedAccess:
         return None
 
     def _is_ours(self, header: str, local: str) -> bool:
-        """A foreign name is how a page would reach a loopback server, by DNS rebinding."""
+        """Other host names are refused, since a web page could use one for DNS rebinding."""
         host = header[1:].partition("]")[0] if header[:1] == "[" else header.partition(":")[0]
         if (address := _address(host)) and (address.is_loopback or address == _address(local)):
             return True
@@ -94,6 +96,8 @@ def delegate_ids(people: Mapping[str, Person]) -> dict[str, int]:
 
 
 class CoconFeed:
+    """Answers CoCon's queries from the room, and turns the room's events into CoCon's."""
+
     def __init__(self, live: LiveRoom, speakers: Speakers, idle_s: float = 30) -> None:
         self._live, self._speakers = live, speakers
         self._seats = NumberedSeats(live)

@@ -11,6 +11,8 @@ MISSING_S = 30.0
 
 
 class MeetingFollower:
+    """Starts and ends the room's meetings with the control system's."""
+
     def __init__(self, live: LiveRoom) -> None:
         self._live = live
         self._listed_at = time.monotonic()
@@ -57,7 +59,7 @@ class BadgeFollower:
         self._save()
 
     def doubt(self) -> None:
-        """Events were missed, so the next reading must bear each badge out."""
+        """Events were missed, so each badge is dropped unless the next reading confirms it."""
         self._unchecked = set(self._inserted)
 
     def read(self, reading: ControlState) -> None:
@@ -69,7 +71,7 @@ class BadgeFollower:
         self._save()
 
     def certain(self) -> dict[int, str]:
-        """These name their seats. Where no badge is asked for, a login is just the seating plan."""
+        """The badges that name their seats. A login counts only if the meeting asks for badges."""
         reading = self._reading
         logins = reading.logins if reading.login in (LoginMode.BADGE, LoginMode.FREE) else {}
         inserted = {seat: one or logins.get(seat, "") for seat, one in self._inserted.items()}
@@ -77,7 +79,7 @@ class BadgeFollower:
         return {seat: one for seat, one in logins.items() if one not in moved} | inserted
 
     def possible(self, written: Mapping[int, str]) -> dict[int, str]:
-        """These stop a write: also logins of an unknown kind that Seatwise did not cause."""
+        """The badges that stop a write. A login that Seatwise did not cause may be one too."""
         logins = self._reading.logins if self._reading.login is LoginMode.UNKNOWN else {}
         others = {seat: one for seat, one in logins.items() if written.get(seat) != one}
         return others | self.certain()

@@ -18,6 +18,8 @@ MIN_POLL_S = 0.2
 
 
 class HttpRefusal(ControlError):
+    """The control system answered with an error status."""
+
     def __init__(self, call: str, status: int) -> None:
         fix = "Check `token` under [control]." if status in (401, 403) else "See its own log."
         super().__init__(f"The control system answered {call} with HTTP {status}. {fix}")
@@ -25,6 +27,8 @@ class HttpRefusal(ControlError):
 
 
 class ControlHttpClient:
+    """Calls a control system, and turns each failure into a `ControlError`."""
+
     def __init__(self, settings: ControlConfig) -> None:
         self._settings = settings
         token = settings.token and settings.token.get_secret_value().strip()

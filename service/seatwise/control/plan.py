@@ -28,6 +28,8 @@ class SeatKnowledge:
 
 @dataclass(frozen=True, slots=True)
 class Write:
+    """One change to the control system's seating."""
+
     action: WriteAction
     seat: int
     delegate: str
@@ -35,6 +37,8 @@ class Write:
 
 @dataclass(frozen=True, slots=True)
 class Flag:
+    """A seat at which nothing is written, with the reason for the operator."""
+
     kind: FlagKind
     seat: int
     person: str | None
@@ -44,6 +48,8 @@ class Flag:
 
 @dataclass(slots=True)
 class Plan:
+    """What to write, and what to flag."""
+
     writes: list[Write] = field(default_factory=list)
     """In order. Each arrival comes straight after the removals that it needs."""
     flags: list[Flag] = field(default_factory=list)

@@ -22,6 +22,8 @@ NO_MEETING = 412
 
 
 class PlixusDriver:
+    """Reads and writes Televic's Plixus Core API."""
+
     def __init__(self, line: ControlHttpClient) -> None:
         self._line = line
         self._credentials: dict[str, dict[str, Any]] = {}

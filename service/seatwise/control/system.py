@@ -17,7 +17,7 @@ class Unsupported(ControlError):
 
 
 class Unreachable(ControlError):
-    pass
+    """The control system gave no answer."""
 
 
 class TooSlow(Unreachable):
@@ -42,6 +42,8 @@ class Delegate:
 
 
 class LoginMode(StrEnum):
+    """How delegates log in at a seat. The values are CoCon's."""
+
     BADGE = "FixedSeatWithBadge"
     NO_BADGE = "FixedSeatWithoutBadge"
     FREE = "FreeSeating"
@@ -50,6 +52,8 @@ class LoginMode(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class ControlMeeting:
+    """A meeting in the control system."""
+
     id: str
     title: str
 
@@ -69,18 +73,24 @@ class ControlState:
 
 @dataclass(frozen=True, slots=True)
 class ControlMicrophones:
+    """The open microphones and the queue, by the control system's seat numbers."""
+
     speakers: Sequence[int]
     requests: Sequence[int]
 
 
 @dataclass(frozen=True, slots=True)
 class Badge:
+    """A badge was put in or taken out."""
+
     seat: int
     holder: str | None
     """A delegate's id; empty if the badge is not known, and None when it is taken out."""
 
 
 class ControlHint(Enum):
+    """An event that only says that something should be read again."""
+
     CONNECTED = auto()
     """Events may have been missed before this one."""
     DELEGATES = auto()

@@ -25,6 +25,8 @@ LATE_TIMEOUTS = 3
 
 @dataclass(slots=True)
 class _Attempt:
+    """How often one write has been tried, and how that went."""
+
     count: int = 0
     retry_at: float = 0.0
     unanswered: bool = False
@@ -32,6 +34,8 @@ class _Attempt:
 
 
 class SeatingWriter:
+    """Sends writes to the control system, and repeats those that fail."""
+
     def __init__(self, driver: Driver, saved: SavedState, timeout_s: float) -> None:
         self._driver, self._saved, self._timeout_s = driver, saved, timeout_s
         self._written = saved.value("control:written", list[tuple[int, str]], [])
@@ -55,7 +59,7 @@ class SeatingWriter:
         self._attempts = {write: one for write, one in self._attempts.items() if one.unanswered}
 
     def read_back(self, writes: Sequence[Write]) -> None:
-        """A write that a fresh plan no longer holds has taken effect, or is not wanted."""
+        """Forget each write that is not in the new plan: it took effect, or is no longer wanted."""
         before = self._attempts
         self._attempts = {one: before.pop(one) for one in writes if one in before}
         if any(attempt.unanswered for attempt in before.values()):

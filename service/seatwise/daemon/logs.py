@@ -30,6 +30,8 @@ def start_logging(debug: bool = False) -> None:
 
 
 class LogFormatter(logging.Formatter):
+    """Writes a log record as JSON or as plain text."""
+
     def __init__(self, *, as_json: bool, error_text: bool = False) -> None:
         super().__init__()
         self._as_json, self._error_text = as_json, error_text

@@ -8,6 +8,8 @@ from seatwise.domain.people import Vector
 
 
 class CameraHealth(StrEnum):
+    """Whether a camera gives a picture that can be used."""
+
     OK = "ok"
     LOST = "lost"
     FROZEN = "frozen"

@@ -21,6 +21,8 @@ LEARNED = "meeting"
 
 @dataclass(frozen=True, slots=True)
 class Consent:
+    """A person's agreement to face recognition, as an operator recorded it."""
+
     given_at: datetime
     notice: str
     """Which privacy notice the person agreed to."""
@@ -29,6 +31,8 @@ class Consent:
 
 @dataclass(frozen=True, slots=True)
 class Person:
+    """Someone in the gallery."""
+
     name: str
     """Display text, kept as typed. Never a key or a path."""
     id: str = field(default_factory=lambda: uuid.uuid4().hex)

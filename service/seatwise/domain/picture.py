@@ -92,6 +92,8 @@ class View:
 
 
 class Picture(ABC):
+    """An image that converts only the parts that are asked for."""
+
     width: int
     height: int
 

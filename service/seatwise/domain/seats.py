@@ -21,6 +21,8 @@ class Moment:
 
 
 class SeatState(StrEnum):
+    """What subscribers are told about whether someone is in a seat."""
+
     OFFLINE = "offline"
     EMPTY = "empty"
     IDENTIFYING = "identifying"
@@ -29,6 +31,8 @@ class SeatState(StrEnum):
 
 
 class By(StrEnum):
+    """How a seat got its name."""
+
     FACE = "face"
     OPERATOR = "operator"
     BADGE = "badge"
@@ -51,6 +55,8 @@ class Reason(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class SeatRecord:
+    """The published state of one seat."""
+
     seat: int
     label: str
     state: SeatState
@@ -73,6 +79,8 @@ class SeatRecord:
 
 @dataclass(frozen=True, slots=True)
 class SeatChange:
+    """A seat's new record, which becomes an event."""
+
     record: SeatRecord
     previous_id: str | None
     """Who was in the record before."""

@@ -5,6 +5,8 @@ from enum import StrEnum
 
 
 class WorkerState(StrEnum):
+    """How a worker is doing."""
+
     WORKING = "working"
     FULL = "full"
     """Its looks have been starting late for some time."""
@@ -15,6 +17,8 @@ class WorkerState(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class WorkerRecord:
+    """The published state of one worker."""
+
     name: str
     state: WorkerState
     version: str
@@ -31,6 +35,8 @@ class WorkerRecord:
 
 @dataclass(frozen=True, slots=True)
 class BrokerRecord:
+    """The published state of the connection to NATS."""
+
     url: str
     """Without credentials."""
     connected: bool
@@ -39,6 +45,8 @@ class BrokerRecord:
 
 @dataclass(frozen=True, slots=True)
 class ClusterRecord:
+    """The published state of the whole cluster."""
+
     broker: BrokerRecord | None
     """None on a single node."""
     workers: list[WorkerRecord]

@@ -49,7 +49,7 @@ def learn(
     candidates: Mapping[str, Sequence[Candidate]],
 ) -> int:
     """Store the best of each person's candidates. Returns how many that were."""
-    # Learned samples have no say, so a mistake cannot vouch for the next one.
+    # Learned samples are left out, so that one mistake cannot lead to the next.
     originals = gallery.faces(fingerprint, except_origin=LEARNED)
     judge = fit_classifier(fingerprint, DEFAULTS, originals.person_ids, originals.vectors)
     added, outdated = 0, []

@@ -7,7 +7,7 @@ import numpy as np
 from seatwise.domain.looks import CameraHealth, FaceFault, SeatLook, Seen
 from seatwise.domain.people import Sample
 from seatwise.enrolment.draft import LIVE, Source
-from seatwise.enrolment.samples import SAMPLES_A_CLIP, varied
+from seatwise.enrolment.samples import SAMPLES_PER_CLIP, varied
 from seatwise.recognition.scores import Likeness
 
 ENOUGH_LOOKS, MIN_LOOKS = 8, 3
@@ -16,7 +16,8 @@ EMPTY_S = 3.0
 SAME_SITTER = 2.0
 """Within one sitting, a look must match the first ones by this log-likelihood ratio."""
 SHARE_OF_FIRST = 0.4
-"""And by this share of the ratio between the first two, which keeps a lookalike out."""
+"""And by this share of the ratio between the first two, which keeps a lookalike out. Both
+are set by judgement."""
 REFUSED_AS_PICTURE = (
     "the face looks like a picture; ask them to move, or mark it as a real person at its seat"
 )
@@ -86,7 +87,7 @@ class LiveCapture:
             fault = f"{changed}; try again" if self._interrupted else self._fault
             return Source(name, origin=LIVE, refusal=fault)
         warning = f"{changed}, and only the first was kept; check the face"
-        samples = varied(self._samples, SAMPLES_A_CLIP)
+        samples = varied(self._samples, SAMPLES_PER_CLIP)
         return Source(name, samples, LIVE, warning=warning if self._interrupted else None)
 
     def _add(self, sample: Sample) -> None:

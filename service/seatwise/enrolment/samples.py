@@ -15,7 +15,7 @@ from seatwise.vision.portrait import find_portrait
 CLIP_SUFFIXES = frozenset(
     ".mp4 .m4v .mov .mkv .webm .avi .ts .mts .mpg .mpeg .wmv .flv .3gp .ogv".split()  # noqa: SIM905
 )
-SAMPLES_A_CLIP = 5
+SAMPLES_PER_CLIP = 5
 CLIP_STEP_S = 0.4
 CLIP_LOOKS = 40
 """A clip is read until it has given this many usable faces."""
@@ -44,7 +44,7 @@ def samples_of_clip(engine: Engine, path: Path, digest: str) -> list[Sample]:
         raise refusal
     if not (alike := of_one_person(samples)):
         raise Refused("it shows several people in turn; cut it to the one person")
-    return varied(alike, SAMPLES_A_CLIP)
+    return varied(alike, SAMPLES_PER_CLIP)
 
 
 def most_typical(samples: Sequence[Sample]) -> int:

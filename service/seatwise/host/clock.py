@@ -29,6 +29,8 @@ def kept_by() -> str | None:
 
 @dataclass(frozen=True, slots=True)
 class Uptime:
+    """How long this machine has been running."""
+
     boot: str
     """Differs after each start of the machine."""
     seconds: float
@@ -43,6 +45,8 @@ class Uptime:
 
 @dataclass(frozen=True, slots=True)
 class Break:
+    """How long the daemon was stopped."""
+
     seconds: float
     certain: bool
     """If not, it lasted at least this long."""

@@ -38,6 +38,8 @@ def listen(address: Address, section: str) -> socket.socket:
 
 
 class _Server(uvicorn.Server):
+    """uvicorn's server, without its signal handlers."""
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         yield  # the daemon handles them

@@ -42,7 +42,7 @@ class _Sitting:
     vouched: bool = False
     samples: list[Sample] = field(default_factory=list)
     shown: Vector | None = None
-    """The first face after an operator spoke. Their word covers no other."""
+    """The first face after an operator named the seat. Only faces like it count as confirmed."""
 
 
 class SampleCollector:

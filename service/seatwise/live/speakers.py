@@ -192,7 +192,7 @@ class Speakers:
 
 
 def _vouched_for(seat: RoomSeat, turn: _OpenMicrophone, now: Moment) -> bool:
-    """A held name may be stale: someone else can sit down while the camera is off."""
+    """Whether the name may show. Someone else can sit down while the camera is off."""
     sitter, by = seat.sitter, seat.record.by
     if by is By.BADGE or sitter is None or (by is By.OPERATOR and _waited(turn, now)):
         return True

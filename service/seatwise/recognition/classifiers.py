@@ -33,12 +33,16 @@ def load_likeness(fingerprint: str) -> Likeness:
 
 
 class NobodyEnrolled:
+    """The classifier of an empty gallery: every face is a stranger's."""
+
     def score(self, vector: Vector) -> Scores:
         return Scores({}, 1.0)
 
 
 @dataclass(frozen=True, slots=True)
 class OpenSet:
+    """The default classifier, which weighs each enrolled person against a stranger."""
+
     prior: Prior
     people: Gaussians
 
@@ -65,6 +69,8 @@ class TrainedOnAttendees:
 
 @dataclass(frozen=True, slots=True)
 class PriorLikeness:
+    """Compares faces with each other by PLDA."""
+
     prior: Prior
 
     def same_person(self, vector: Vector, others: Vectors) -> float:

@@ -14,6 +14,8 @@ from seatwise.recognition.plda import Floats, number, sum_by
 
 @dataclass(frozen=True, slots=True)
 class Recipe:
+    """The settings with which a `Discriminant` is fitted."""
+
     shrinkage: float = 0.5
     """How far the shared covariance moves toward a sphere. Above 0: pixels outnumber photos."""
     dimensions: int | None = None
@@ -27,6 +29,8 @@ PAPER_QDA = Recipe(dimensions=6, own_share=0.1)
 
 
 class Discriminant:
+    """A fitted LDA or QDA."""
+
     def __init__(self, person_ids: Sequence[str], vectors: Vectors, recipe: Recipe) -> None:
         self.ids, owners = number(person_ids)
         counts = np.bincount(owners).astype(np.float32)

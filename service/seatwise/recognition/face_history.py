@@ -1,4 +1,8 @@
-"""The looks at one face, and when they amount to a name."""
+"""The looks at one face, and when they amount to a name.
+
+Unless a threshold says otherwise, it was set by judgement with the clips of `benchmarks.accuracy
+sitters strangers` in view.
+"""
 
 from collections import deque
 from dataclasses import dataclass
@@ -33,6 +37,8 @@ MAX_ANCHORS = 6
 
 @dataclass(frozen=True, slots=True)
 class ScoredLook:
+    """One look at one face, with its vector and its scores."""
+
     scores: Scores
     vector: Vector
     quality: float
@@ -41,6 +47,8 @@ class ScoredLook:
 
 @dataclass(frozen=True, slots=True)
 class NamingRules:
+    """The settings by which looks turn into a name."""
+
     likeness: Likeness
     window: WindowConfig
     threshold: float
@@ -50,6 +58,8 @@ class NamingRules:
 
 
 class Resemblance(Enum):
+    """How much a look is like the earlier looks at a face."""
+
     SAME = auto()
     LIKELY = auto()
     UNCLEAR = auto()
@@ -129,7 +139,7 @@ class FaceHistory:
             self.person_id = average.decide(rules.threshold)
             self._last_name = self.person_id or self._last_name
         self._firm |= average.of(self.person_id) >= FIRM
-        # Only looks that bear the name out may vouch for later ones, or another would creep in.
+        # Later looks are compared only with looks that confirmed the name, so it cannot drift.
         if scores.of(self.person_id) >= rules.threshold or (same and not self.person_id):
             self._anchors.append((look.vector, look.quality))
         hopeless = looks >= max(min_looks, SETTLING_LOOKS) and average.of(average.leader) < HOPELESS

@@ -1,4 +1,8 @@
-"""Adds up the signs of life of one track, and says whether it shows a person or a picture."""
+"""Adds up the signs of life of one track, and says whether it shows a person or a picture.
+
+The thresholds were tuned on the clips and prints of `benchmarks.accuracy pictures`, and on the
+pictures in the composed scenes.
+"""
 
 import math
 from collections import deque

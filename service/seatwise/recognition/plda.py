@@ -21,6 +21,8 @@ RESEMBLANCE_PRIOR_PEOPLE = 5
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Prior:
+    """How faces vary between people and within one person, for one kind of vector."""
+
     mean: Vector
     """(features,)."""
     axes: Floats

@@ -1,4 +1,8 @@
-"""Bayes's rule over the enrolled and a stranger."""
+"""Bayes's rule over the enrolled and a stranger.
+
+`STRANGER_SHARE` is an assumption. The other constants were chosen with the sets of
+`benchmarks.accuracy photos` in view.
+"""
 
 import math
 from collections.abc import Sequence

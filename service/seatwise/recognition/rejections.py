@@ -9,12 +9,14 @@ from seatwise.domain.seats import Moment
 from seatwise.recognition.scores import Likeness
 
 MIN_RATIO = 1.0
-"""The log-likelihood ratio at which a face counts as the rejected one. It is low, because the face
-may be before another camera, and because no name is better than a wrong one."""
+"""The log-likelihood ratio at which a face counts as the rejected one. It is set low by judgement,
+because the face may be before another camera, and no name is better than a wrong one."""
 
 
 @dataclass(slots=True, eq=False)
 class Rejection:
+    """One "Not this person": a face, and whom it is not."""
+
     person_id: str
     seat: int
     """Where the face was last seen."""
@@ -28,6 +30,8 @@ class Rejection:
 
 
 class Rejections:
+    """All the rejections that hold in the room."""
+
     def __init__(self, likeness: Likeness) -> None:
         self.all: list[Rejection] = []
         self._likeness = likeness

@@ -12,6 +12,8 @@ TOP_PEOPLE = 4
 
 @dataclass(frozen=True, slots=True)
 class Scores:
+    """The probabilities of the likeliest people, and of a stranger."""
+
     people: Mapping[str, float]
     """The probabilities of the `TOP_PEOPLE` likeliest people, by id."""
     stranger: float

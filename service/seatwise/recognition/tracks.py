@@ -1,4 +1,8 @@
-"""Works out whose face each of a camera's tracks shows, look after look."""
+"""Works out whose face each of a camera's tracks shows, look after look.
+
+Unless a threshold says otherwise, it was tuned on the composed scenes of `benchmarks.scenes`, with
+seeds under its `TUNING_SEEDS`.
+"""
 
 import itertools
 import math
@@ -38,7 +42,9 @@ _face_ids: Iterator[int] = itertools.count(1)
 
 
 @dataclass(slots=True)
-class _Track:
+class _TrackState:
+    """What recognition knows of one track."""
+
     face: FaceHistory
     life: LifeCheck
     seen: FaceObservation
@@ -58,7 +64,7 @@ class CameraTracks:
 
     def __init__(self, rules: NamingRules, picture_check: bool) -> None:
         self._rules, self._picture_check = rules, picture_check
-        self._tracks: dict[int, _Track] = {}
+        self._tracks: dict[int, _TrackState] = {}
         self._visible: list[int] = []
         self._looked_at = -math.inf
         self._faces: dict[int, FaceHistory] = {}
@@ -149,7 +155,7 @@ class CameraTracks:
         return sum(self._faces[face_id].reconsider(scores[face_id]) for face_id in known) > 0
 
     def _take_up(self, seen: FaceObservation, now: float, sitters: Collection[int]) -> None:
-        """A face that turns up where another was is presumed to be a sitter or a picture only."""
+        """A face that appears in an old place keeps its history only for a sitter or a picture."""
         track = self._tracks.get(seen.track)
         presumed = track is not None and (
             track.seen_at == self._looked_at
@@ -158,10 +164,10 @@ class CameraTracks:
         )
         if track is None or not presumed or track.face in self._in_view():
             life = LifeCheck(self._picture_check, now)
-            self._tracks[seen.track] = _Track(self._new_face(), life, seen, now)
+            self._tracks[seen.track] = _TrackState(self._new_face(), life, seen, now)
         self._visible.append(seen.track)
 
-    def _judge(self, track: _Track, look: ScoredLook) -> None:
+    def _judge(self, track: _TrackState, look: ScoredLook) -> None:
         face, track.last_look = track.face, look
         fresh = face.person_id is None and not face.has_vectors
         resemblance = Resemblance.SAME if fresh else face.compare(look)
@@ -187,7 +193,7 @@ class CameraTracks:
         track.verified_at = look.at if same else track.verified_at
         track.wants_looks = not same or track.face.might_be_named(look.scores)
 
-    def _outvoted(self, track: _Track, look: ScoredLook, resemblance: Resemblance) -> bool:
+    def _outvoted(self, track: _TrackState, look: ScoredLook, resemblance: Resemblance) -> bool:
         """Note a look that may be of someone else. After enough, the track is that face's."""
         rivals, clear = track.rivals, resemblance is Resemblance.OTHER
         if not rivals:
@@ -208,7 +214,7 @@ class CameraTracks:
         self._change_face(track, face, look.at)
         return True
 
-    def _change_face(self, track: _Track, face: FaceHistory, now: float) -> None:
+    def _change_face(self, track: _TrackState, face: FaceHistory, now: float) -> None:
         """Signs of life stay with the track only if they were not another face's."""
         if face.id not in track.face.may_be and (track.face.has_vectors or track.face.person_id):
             track.life = track.rival_life or LifeCheck(self._picture_check, now, skip_looks=1)
@@ -217,7 +223,7 @@ class CameraTracks:
             face.may_be = frozenset([track.face.id])  # an operator may have named it meanwhile
         track.face = face
 
-    def _earlier(self, track: _Track, look: ScoredLook) -> FaceHistory | None:
+    def _earlier(self, track: _TrackState, look: ScoredLook) -> FaceHistory | None:
         """The face, out of view now, that this look is clearly of."""
         in_view, unclear = self._in_view(), set()
         for face in sorted(self._faces.values(), key=lambda one: -self._seen_at.get(one.id, 0)):
@@ -254,11 +260,11 @@ class CameraTracks:
         }
 
     @staticmethod
-    def _is_undecided(track: _Track) -> bool:
+    def _is_undecided(track: _TrackState) -> bool:
         """A picture's name does not matter, but someone may have sat down in front of it."""
         return bool(track.rivals) if track.life.life is Life.PICTURE else track.wants_looks
 
-    def _evidence(self, track: _Track, now: float) -> FaceEvidence:
+    def _evidence(self, track: _TrackState, now: float) -> FaceEvidence:
         face, average = track.face, track.face.window.average()
         since = face.telling_since
         return FaceEvidence(

@@ -1,4 +1,8 @@
-"""Chooses a seat's sitter from the faces of one look. It reads the seat and changes nothing."""
+"""Chooses a seat's sitter from the faces of one look. It reads the seat and changes nothing.
+
+Unless a threshold says otherwise, it was tuned on the composed scenes of `benchmarks.scenes`, with
+seeds under its `TUNING_SEEDS`.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -16,7 +20,7 @@ RIVAL_FIT, TAKEOVER_FIT = 1.7, 2.3
 """A face that fits so many times better than the sitter's puts them in doubt, or takes the seat.
 The second is a face in the middle against one that is half way to the edge."""
 TAKEOVER_S = 1.0
-ASTIR_S = 1.2
+RECENT_MOVEMENT_S = 1.2
 """How long a movement in the sitter's place counts, since quick looks see little of it each."""
 BODY_MEMORY_S = 3.5
 """How long a match of the sitter's body keeps a neighbour out: about as long as `vacant_s`."""
@@ -118,7 +122,7 @@ def _without_sitter_in_view(
     now: float,
 ) -> Decision:
     """`own` is a face that the sitter's track shows, but that is not clearly theirs."""
-    faint = view.body is BodyMatch.FAINT and _is_astir(seat, view, now)
+    faint = view.body is BodyMatch.FAINT and _moved_recently(seat, view, now)
     # A neighbour may hide most of the sitter's body, so a faint match carries on from a clear one.
     # By itself it may be chance.
     holds = now - seat.body_at < BODY_MEMORY_S or (faint and seat.body_at > LONG_AGO)
@@ -133,7 +137,7 @@ def _without_sitter_in_view(
     if seat.presence in (Presence.UNWATCHED, Presence.CHECKING):
         there = present and not (own or best_placed(candidates, seat.id)[0])
     elif own and own.match is not Match.UNJUDGED:
-        # It may be a hand on the face. That is no excuse for a name that only an operator gave.
+        # It may be a hand on the face. A name that only an operator gave is still withheld.
         there = present and own.match is Match.UNCLEAR and not seat.word
     elif rival and (rival not in in_place or rival.life is Life.ALIVE):
         there = False
@@ -150,8 +154,8 @@ def _without_sitter_in_view(
     return Decision(Finding.NOTHING, reason=Reason.PICTURE if candidates else None)
 
 
-def _is_astir(seat: RoomSeat, view: SeatObservation, now: float) -> bool:
-    return view.body is not None and now - seat.stirred_at < ASTIR_S
+def _moved_recently(seat: RoomSeat, view: SeatObservation, now: float) -> bool:
+    return view.body is not None and now - seat.stirred_at < RECENT_MOVEMENT_S
 
 
 def _is_behind_brochure(
@@ -159,11 +163,11 @@ def _is_behind_brochure(
 ) -> bool:
     """`faces` are in the sitter's place. A brochure may go on to hide all of the sitter."""
     likely = view.body is BodyMatch.FAINT and all(face.motionless for face in faces)
-    return _is_astir(seat, view, now) and (likely or seat.presence is Presence.HIDDEN)
+    return _moved_recently(seat, view, now) and (likely or seat.presence is Presence.HIDDEN)
 
 
 def _may_only_lean_in(seat: RoomSeat, place: Place, faint_body: bool, now: float) -> bool:
-    """It takes a moment to see whether the sitter's own place is still astir.
+    """Whether to wait, since it takes a moment to see if the sitter still moves in their place.
 
     A face that fits the seat much worse than theirs did waits longer, and while anything moves.
     With a faint match of their body, so does a face that fits it worse at all.
@@ -172,7 +176,7 @@ def _may_only_lean_in(seat: RoomSeat, place: Place, faint_body: bool, now: float
     worse = home is not None and _advantage(home, place) >= (1 if faint_body else RIVAL_FIT)
     if worse and now - seat.stirred_at < BODY_MEMORY_S:
         return True
-    return now - min(seat.missed_at, now) < ASTIR_S * (2 if worse else 1)
+    return now - min(seat.missed_at, now) < RECENT_MOVEMENT_S * (2 if worse else 1)
 
 
 def _advantage(place: Place, other: Place) -> float:

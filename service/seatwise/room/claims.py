@@ -1,4 +1,8 @@
-"""One person, one seat: which of the seats that claim a person gets them."""
+"""One person, one seat: which of the seats that claim a person gets them.
+
+Unless a threshold says otherwise, it was tuned on the composed scenes of `benchmarks.scenes`, with
+seeds under its `TUNING_SEEDS`.
+"""
 
 from collections.abc import Sequence
 

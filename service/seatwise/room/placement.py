@@ -1,4 +1,8 @@
-"""Where a head belongs in a seat, and what a seat has learnt about that. All of it fades."""
+"""Where a head belongs in a seat, and what a seat has learnt about that. All of it fades.
+
+Unless a threshold says otherwise, it was tuned on the composed scenes of `benchmarks.scenes`, with
+seeds under its `TUNING_SEEDS`.
+"""
 
 import math
 from collections.abc import Collection, Mapping

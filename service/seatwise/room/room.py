@@ -18,6 +18,8 @@ from seatwise.room.step import note_face, seat_newcomer, step
 
 
 class Room:
+    """The seats of the room, and which of them holds each person. It does no I/O."""
+
     def __init__(self, rules: RoomConfig, pace: AttentionConfig) -> None:
         self.seats: dict[int, RoomSeat] = {}
         """For reading. Changes go through the methods."""

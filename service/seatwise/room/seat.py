@@ -42,7 +42,7 @@ class Sitter:
 
 @dataclass(slots=True)
 class OperatorWord:
-    """A name that an operator gave. It is about a sitter, and never passes to another."""
+    """A name that an operator gave to a sitter. It never passes to another sitter."""
 
     person_id: str
     given_at: float
@@ -71,6 +71,8 @@ class Decision:
 
 @dataclass(slots=True, eq=False)
 class RoomSeat:
+    """Everything that the room knows of one seat."""
+
     record: SeatRecord
     """As last published, but for a probability and a verification time that drift."""
     camera: CameraHealth = CameraHealth.LOST

@@ -1,4 +1,8 @@
-"""Takes one look at one camera's seats, and moves each to its next state."""
+"""Takes one look at one camera's seats, and moves each to its next state.
+
+Unless a threshold says otherwise, it was tuned on the composed scenes of `benchmarks.scenes`, with
+seeds under its `TUNING_SEEDS`.
+"""
 
 import math
 from collections.abc import Sequence
@@ -51,7 +55,7 @@ def step(
 
 
 def seat_newcomer(seat: RoomSeat, face: FaceEvidence, now: float) -> None:
-    """An operator's word ends with its sitter. If this may be that sitter, it waits for proof."""
+    """An operator's name ends with its sitter. If this may be them, it is withheld till checked."""
     seat.sitter, word = Sitter(face, now, now, now, named_at=now), seat.word
     if word and word.face_id is not None:
         maybe = word.face_id in {face.id, *face.may_be} or face.person_id == word.person_id
@@ -109,7 +113,7 @@ def _note_decision(seat: RoomSeat, decision: Decision, view: SeatObservation, no
         sitter.face_at = sitter.moved_at = sitter.shown_at = at
     elif view.moving:
         sitter.moved_at = at
-    if face and face.match is not Match.UNJUDGED:  # a body under a face says nothing of later
+    if face and face.match is not Match.UNJUDGED:  # earlier matches of the body no longer count
         seat.body_at = seat.stirred_at = LONG_AGO
     in_view = decision.finding in (Finding.NEWCOMER, Finding.SITTER)
     real = sitter.face.life is Life.ALIVE or sitter.declared_real
@@ -150,14 +154,14 @@ def _time_out(seat: RoomSeat, rules: RoomConfig, now: float) -> Finding | None:
         return Finding.GONE
     if presence is Presence.CHECKING:
         return Finding.OVERDUE if lasted_s >= DOUBT_S else None
-    # What still moves where nothing of the sitter is found may be someone else.
+    # Movement where no part of the sitter is found may be someone else.
     doubted_at = now if presence is Presence.DOUBTED else seat.stirred_at
     since = min(seat.presence_since, seat.missed_at)
     return Finding.OVERDUE if doubted_at - since >= DOUBT_S else None
 
 
 def _review_word(seat: RoomSeat, rules: RoomConfig, now: float) -> None:
-    """A word that was given without a face waits for one that bears it out or refutes it."""
+    """If an operator named a seat that showed no face, the next face confirms or ends that."""
     word, sitter = seat.word, seat.sitter
     if word is None or seat.word_fits_sitter:
         return

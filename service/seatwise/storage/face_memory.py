@@ -19,6 +19,8 @@ SHARED_MEMORY = Path("/dev/shm")
 
 
 class RememberedFace(BaseModel):
+    """What is kept in memory of one face."""
+
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
     person_id: str
@@ -30,6 +32,8 @@ class RememberedFace(BaseModel):
 
 
 class RememberedFaces(BaseModel):
+    """The content of the face memory's file."""
+
     fingerprint: str = ""
     """The engine that made the vectors."""
     faces: dict[str, RememberedFace] = {}

@@ -11,6 +11,8 @@ from seatwise.trainer.tracking.tracks import SegmentStore, VideoTrack
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Video:
+    """One recording after tracking."""
+
     path: Path
     store: SegmentStore
     cues: Sequence[Cue]
@@ -28,6 +30,8 @@ class Video:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class NamedTrack:
+    """A face track, with the name that it was given."""
+
     video: Video
     track: VideoTrack
     guess: str | None
@@ -44,6 +48,8 @@ class NamedTrack:
 
 @dataclass(frozen=True, slots=True)
 class Result:
+    """Everything that one run of the trainer found."""
+
     videos: Sequence[Video]
     speakers: Sequence[str]
     tracks: Sequence[NamedTrack]

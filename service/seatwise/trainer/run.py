@@ -26,12 +26,16 @@ Progress = Callable[[Iterable[None], int, str], Iterable[None]]
 
 @dataclass(frozen=True, slots=True)
 class Recording:
+    """A video, with the files that say who speaks in it."""
+
     video: Path
     speech: SpeechFiles
 
 
 @dataclass(frozen=True, slots=True)
 class Method:
+    """The choices for one run of the trainer."""
+
     engine: EngineName = "neural"
     model: ModelName | None = None
     """None: the one that measures better with the engine."""

@@ -12,7 +12,8 @@ from seatwise.domain.picture import Box, Image, Picture
 Floats = NDArray[np.float32]
 
 SAME_FACE = 0.87
-"""Glances at two people nearly always correlate less, even posed alike in one studio."""
+"""At this correlation of two glances, no new vector is made. In the studio portraits, glances at
+two different people nearly always correlated less, although they were posed alike."""
 SCENE_CELLS = (48, 27)
 DARK, BLACK = 24, 12
 CHANGED_LEVELS = 14

@@ -1,4 +1,8 @@
-"""Notices someone in a free seat whose face has not been seen, as when they are reading."""
+"""Notices someone in a free seat whose face has not been seen, as when they are reading.
+
+Unless a threshold says otherwise, it was tuned on the composed scenes of `benchmarks.scenes`, with
+seeds under its `TUNING_SEEDS`.
+"""
 
 import math
 from collections import deque

@@ -13,6 +13,8 @@ from seatwise.vision.neural import SFace, YuNet
 
 
 class Detector(Protocol):
+    """Finds faces in a picture."""
+
     face_share: float
     """How much of its box's size a face fills, so that all engines measure faces alike."""
 
@@ -24,6 +26,8 @@ class Detector(Protocol):
 
 
 class Features(Protocol):
+    """Turns a face into a vector."""
+
     @property
     def fingerprint(self) -> str:
         """Changes whenever vectors stop being comparable with earlier ones."""

@@ -48,6 +48,8 @@ def off_centre(box: Box, bounds: Box) -> float:
 
 @dataclass(frozen=True, slots=True)
 class Quality:
+    """The measures by which a face is judged."""
+
     size_px: float
     sharpness: float
     """Fine detail relative to coarse, which does not depend on the light."""

@@ -2,6 +2,9 @@
 
 However a flat picture is moved, a homography maps one view of it onto the next. A real face blinks,
 talks and turns, which leaves a local difference that no homography explains.
+
+The thresholds were tuned on the clips and prints of `benchmarks.accuracy pictures`, and on the
+pictures in the composed scenes.
 """
 
 from dataclasses import dataclass

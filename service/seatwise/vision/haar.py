@@ -33,6 +33,8 @@ def cascade(name: str) -> cv2.CascadeClassifier:
 
 
 class Haar:
+    """Finds faces with OpenCV's cascade."""
+
     face_share = 0.85
 
     def scan(self, picture: Picture, smallest_px: float, area: Box | None = None) -> list[Face]:

@@ -24,6 +24,8 @@ PREFERRED_PROVIDERS = ("TensorrtExecutionProvider", "CUDAExecutionProvider", "CP
 
 @dataclass(frozen=True, slots=True)
 class Model:
+    """A model file, and where to get it."""
+
     repository: str
     file: str
     sha256: str
@@ -55,6 +57,8 @@ MINIFASNET = Model(
 
 
 class ModelsMissing(SeatwiseError):
+    """A model file cannot be had or used."""
+
     def __init__(self, cause: str) -> None:
         super().__init__(
             f"{cause}. Either run `seatwise models fetch --to FOLDER` on a machine with internet "

@@ -21,6 +21,8 @@ PATCH_FACES = 1.9
 
 
 class YuNet:
+    """The neural face detector."""
+
     face_share = 1.0
 
     def __init__(self) -> None:
@@ -69,6 +71,8 @@ def _grid(height: int, width: int) -> NDArray[np.float32]:
 
 
 class SFace:
+    """The neural network that turns a face into a vector."""
+
     fingerprint = "sface-1"
 
     def __init__(self) -> None:

@@ -241,6 +241,6 @@ def _verify_again(picture: Picture, track: Track, is_sitter: bool) -> None:
     track.described_at = -math.inf
     if not track.has_looked_like(glance(picture, track.face.box)):
         track.glances.clear()
-        # A new face is left to its check for life, while the encoder still catches up with it.
+        # A new face keeps its check for life: the encoder is often still catching up with it.
         if is_sitter:
             track.interrupt()

@@ -1,4 +1,8 @@
-"""Finds the one face that a photo is of, and makes the crops that the gallery keeps."""
+"""Finds the one face that a photo is of, and makes the crops that the gallery keeps.
+
+The limits of size, sharpness and quality are set by judgement. `benchmarks.accuracy photos` counts
+each photo that they refuse as a miss.
+"""
 
 from dataclasses import dataclass
 
@@ -26,6 +30,8 @@ class FaceTooSmall(Refused):
 
 @dataclass(frozen=True, slots=True)
 class Portrait:
+    """A face that is good enough to enrol, in its picture."""
+
     picture: Picture
     face: Face
     quality: Quality

@@ -1,4 +1,8 @@
-"""One seat's part of a camera's picture: what has changed there, and whether a body is in it."""
+"""One seat's part of a camera's picture: what has changed there, and whether a body is in it.
+
+Unless a threshold says otherwise, it was tuned on the composed scenes of `benchmarks.scenes`, with
+seeds under its `TUNING_SEEDS`.
+"""
 
 import math
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,8 @@
-"""Follows every face of one camera from look to look. It knows nothing of seats or names."""
+"""Follows every face of one camera from look to look. It knows nothing of seats or names.
+
+Unless a threshold says otherwise, it was tuned on the composed scenes of `benchmarks.scenes`, with
+seeds under its `TUNING_SEEDS`.
+"""
 
 import itertools
 import math
@@ -56,11 +60,15 @@ class Track:
 
 @dataclass(frozen=True, slots=True)
 class SearchArea:
+    """A part of a picture in which to look for new faces."""
+
     box: Box
     smallest_face_px: float
 
 
 class FaceTracker:
+    """The tracks of one camera."""
+
     def __init__(self, detector: Detector) -> None:
         self._detector = detector
         self._tracks: list[Track] = []

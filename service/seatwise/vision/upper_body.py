@@ -1,4 +1,8 @@
-"""Tells a sitter whose face is hidden from an empty seat, by their head and shoulders."""
+"""Tells a sitter whose face is hidden from an empty seat, by their head and shoulders.
+
+Unless a threshold says otherwise, it was tuned on the composed scenes of `benchmarks.scenes`, with
+seeds under its `TUNING_SEEDS`.
+"""
 
 import math
 from collections.abc import Sequence

@@ -14,7 +14,7 @@ from seatwise.domain.looks import Attention, Observation
 from seatwise.vision.observer import CameraObserver, LookTools
 
 CHANGE_GAP_S = 0.8
-"""Packet sizes may bring a look forward only this often, so a restless picture stays affordable."""
+"""Packet sizes may bring a look forward only this often, which limits the cost of a busy scene."""
 CALM_FROM_S = 0.75
 """Looks at least this far apart wait for keyframes."""
 UNDECODABLE_S = 12

@@ -114,7 +114,7 @@ class LookScheduler:
         return monitor
 
     def _plan(self, monitor: CameraMonitor, keep_turn: bool = True) -> None:
-        """A camera that comes due joins the end of the line, and one in line keeps its place."""
+        """A camera that becomes due joins the end of the queue. One in it keeps its place."""
         now, planned = time.monotonic(), monitor.plan()
         in_line = keep_turn and monitor.due_at <= now and planned <= now
         monitor.due_at = monitor.due_at if in_line else max(planned, now)

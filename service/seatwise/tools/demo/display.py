@@ -14,6 +14,8 @@ COLOURS = {"identified": "green", "identifying": "cyan", "unknown": "yellow"}
 
 
 class Display:
+    """Prints the demo's room and its story."""
+
     def __init__(self, live: LiveRoom) -> None:
         self._live = live
         self._console = Console()

@@ -23,6 +23,8 @@ NOBODY = None
 
 
 class Unit:
+    """A simulated conference unit, whose camera publishes JPEGs on a ZeroMQ socket."""
+
     def __init__(self, shoot: Callable[[float], bytes | None], rate_hz: float = 8) -> None:
         """`shoot` gives the JPEG for a time in seconds since the start, or None to send nothing."""
         self.shoot = shoot
@@ -52,6 +54,8 @@ def free_address() -> str:
 
 
 class DemoStep(NamedTuple):
+    """One thing that happens in the demo."""
+
     wait_s: float
     line: str
     sitters: Mapping[int, int | None] = {}
@@ -77,6 +81,8 @@ SCRIPT = (
 
 
 class DemoMeeting:
+    """The demo's units, control system and people."""
+
     def __init__(self) -> None:
         cast = list(subjects().items())[: ATTENDEES + 1]
         self.enrolment: dict[str, list[Path]] = {

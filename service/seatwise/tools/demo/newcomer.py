@@ -8,7 +8,7 @@ from seatwise.domain.errors import Refused, SeatwiseError
 from seatwise.domain.people import Sample
 from seatwise.enrolment.draft import LIVE, Draft, Entry, Source
 from seatwise.enrolment.roster import Listing
-from seatwise.enrolment.samples import SAMPLES_A_CLIP, of_one_person, varied
+from seatwise.enrolment.samples import SAMPLES_PER_CLIP, of_one_person, varied
 from seatwise.vision.engine import Engine
 from seatwise.vision.portrait import find_portrait
 
@@ -37,5 +37,5 @@ def draft_of_newcomer(engine: Engine, seat: SeatConfig, name: str) -> Draft:
         camera.join(2)
     if not samples:
         raise SeatwiseError(f"Cannot enrol from {seat.source}: {reason}.")
-    source = Source("camera", varied(of_one_person(samples) or samples[:1], SAMPLES_A_CLIP), LIVE)
+    source = Source("camera", varied(of_one_person(samples) or samples[:1], SAMPLES_PER_CLIP), LIVE)
     return Draft([Entry(Listing(name), sources={source.name: source}, decision="approve")])

@@ -39,12 +39,16 @@ def subjects(least_photos: int = 7) -> dict[str, list[Path]]:
 
 
 class Actor:
+    """A face that can be drawn in a seat."""
+
     def __init__(self, photos: Sequence[Path], jacket: int = 0) -> None:
         self.heads = [cv2.resize(cast(Image, cv2.imread(str(path))), HEAD) for path in photos]
         self.jacket = JACKETS[jacket % len(JACKETS)]
 
 
 class Stage:
+    """The picture of one simulated seat."""
+
     def __init__(self, seat: int = 0) -> None:
         light = np.linspace(1.0, 0.7, HEIGHT)[:, None, None]
         wall = (light * np.full((HEIGHT, WIDTH, 3), (150, 178, 200))).astype(np.uint8)

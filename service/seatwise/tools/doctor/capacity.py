@@ -21,7 +21,7 @@ from seatwise.vision.engine import Engine
 from seatwise.vision.faces import Face
 
 USABLE_SHARE = 0.6
-"""Of the cores. The rest is for many people sitting down at once."""
+"""The share of the cores to plan on. The rest is for many people sitting down at once."""
 RECEIVING = 0.3
 """Receiving a second of video costs about this share of decoding a keyframe."""
 VERIFIED_SHARE = 0.4

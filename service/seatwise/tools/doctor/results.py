@@ -13,6 +13,8 @@ from seatwise.vision.engine import Engine, load_engine
 
 
 class Grade(StrEnum):
+    """How a check came out."""
+
     OK = "ok"
     WARN = "warn"
     """It works, but worse than it could."""
@@ -51,6 +53,8 @@ def failure(subject: str, error: SeatwiseError | str) -> CheckResult:
 
 @dataclass
 class Installation:
+    """What the checks are given to look at."""
+
     config: Config
     seats: Collection[int] = ()
     """The seats whose cameras were asked for; by default, all that this node watches."""

@@ -12,18 +12,20 @@ from seatwise.domain.errors import Refused
 from seatwise.domain.people import Vector
 from seatwise.domain.picture import Picture
 from seatwise.enrolment.files import examine_file
-from seatwise.enrolment.samples import SAMPLES_A_CLIP, is_clip, varied
+from seatwise.enrolment.samples import SAMPLES_PER_CLIP, is_clip, varied
 from seatwise.vision.engine import Engine
 from seatwise.vision.portrait import Portrait, find_portrait
 
 LOOKS_A_CLIP = 20
-"""A second apart. More would let one long clip outweigh everybody else."""
+"""The looks are a second apart. With more, one long clip would outweigh everybody else."""
 ENROLLING_SHARE = 1 / 3
 MAX_ENROLLING_S = 15
 
 
 @dataclass(frozen=True, slots=True)
 class Clip:
+    """A video file, or the part of it after some time."""
+
     path: Path
     start_s: float = 0.0
 
@@ -33,6 +35,8 @@ class Clip:
 
 @dataclass(slots=True)
 class Material:
+    """One person's faces, split into those that enrol them and those that are tried."""
+
     person: str
     samples: list[Vector] = field(default_factory=list)
     """Empty if `enroll` would refuse their first files."""
@@ -73,7 +77,7 @@ def _enrol_from_start(engine: Engine, material: Material, path: Path) -> Clip:
     rest = Clip(path, min(length_s * ENROLLING_SHARE, MAX_ENROLLING_S))
     start = takewhile(lambda timed: timed[0] < rest.start_s, read_clip(path, 0.4))
     if samples := [portrait.sample(engine, "") for portrait in _portraits(engine, start)]:
-        material.samples += [sample.vector for sample in varied(samples, SAMPLES_A_CLIP)]
+        material.samples += [sample.vector for sample in varied(samples, SAMPLES_PER_CLIP)]
     else:
         material.refusals[str(path)] = "its start has no usable face; add a photo"
     return rest

@@ -26,6 +26,8 @@ SECRETS = {"Street": "Placeholder Street", "KeypadLoginCode": "placeholder-code"
 
 
 class SimulatedCocon:
+    """Answers CoCon's calls from the simulated hall."""
+
     def __init__(self, hall: Hall, idle_s: float) -> None:
         self._hall = hall
         self.server = CoconServer(self._queries() | self._commands(), "Simulated hall", idle_s)

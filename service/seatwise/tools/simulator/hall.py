@@ -12,6 +12,8 @@ Change = Literal["microphones", "badge", "delegates", "seating", "meeting", "vot
 
 
 class HallMeeting(BaseModel):
+    """A meeting in the simulated control system."""
+
     id: int
     title: str
     started_at: str

@@ -1,4 +1,7 @@
-"""What people look like, for the track model: by PLDA where vectors allow it, or else learnt."""
+"""What people look like, for the track model: by PLDA where vectors allow it, or else learnt.
+
+The constants were chosen on the recordings that `benchmarks.trainer` measures.
+"""
 
 import numpy as np
 
@@ -57,7 +60,7 @@ class PldaAppearance:
         return ratios
 
     def shares(self, people: Indices) -> Floats:
-        """As often as seen so far, or a few odd poses would draw ever more of someone's tracks."""
+        """In proportion to the tracks so far. Otherwise a few odd poses would attract ever more."""
         counts = np.bincount(people + 1)[1:]
         shares: Floats = counts / counts.sum()
         return shares
@@ -83,7 +86,7 @@ class LearntAppearance:
         return self._footage.weak_labels.copy()
 
     def shares(self, people: Indices) -> Floats:
-        """Equal: against such weak likenesses, the commonest person would swallow the rest."""
+        """All equal. With such weak likenesses, the commonest person would get every track."""
         return np.full(people.max() + 1, 1 / (people.max() + 1))
 
     def log_ratios(self, people: Indices) -> Floats:

@@ -15,7 +15,7 @@ from seatwise.trainer.tracking.tracker import CLEAR_WEIGHT
 from seatwise.trainer.tracking.tracks import VideoTrack
 
 MAX_SAMPLES = 100
-"""Of one track. A face that is in the picture for an hour would otherwise drown the rest."""
+"""For one track. A face that is in the picture for an hour would otherwise outweigh the rest."""
 MIN_WEIGHT = 0.02
 
 
@@ -31,6 +31,8 @@ class Beliefs:
 
 @dataclass(frozen=True, eq=False)
 class Footage:
+    """All the tracks of a run, with their samples and who spoke during them."""
+
     vectors: Vectors
     """(samples, features), track after track."""
     weights: Floats

@@ -1,4 +1,7 @@
-"""The paper's model: classify every sample, and name a track by their summed probabilities."""
+"""The paper's model: classify every sample, and name a track by their summed probabilities.
+
+The constants were chosen on the recordings that `benchmarks.trainer` measures.
+"""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,4 +1,7 @@
-"""A first guess at which tracks show one person."""
+"""A first guess at which tracks show one person.
+
+The constants were chosen on the recordings that `benchmarks.trainer` measures.
+"""
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -12,7 +15,7 @@ SAME_PERSON = 1.0
 """The mean log-likelihood ratio between two groups of tracks above which they are one."""
 UNMISTAKABLE = 15.0
 TIGHTER = 10.0
-"""Look-alikes form two lumps, each this much more alike inside. One person's poses form a smear."""
+"""Two lookalikes form two clusters, each this much tighter than both. One person's poses do not."""
 DOUBTED = 0.25
 """Look-alikes before one camera are commoner than the prior says, so against speech a likeness
 counts only for this share."""

@@ -1,4 +1,7 @@
-"""Matches people to names, one to one, by what their faces do during each name's lines."""
+"""Matches people to names, one to one, by what their faces do during each name's lines.
+
+The constants were chosen on the recordings that `benchmarks.trainer` measures.
+"""
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -8,7 +11,7 @@ from seatwise.trainer.naming.learner import UNLABELLED, Floats, Indices
 from seatwise.trainer.naming.speakers import Speech
 
 SEEN_ODDS = 2.0
-"""That a speaker is among the faces on screen during their lines."""
+"""The odds that a speaker is among the faces on screen during their lines."""
 
 
 def name_gains(by_track: Speech, people: Indices) -> Floats:

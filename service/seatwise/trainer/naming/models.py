@@ -1,4 +1,7 @@
-"""Chooses and runs the model that names the tracks."""
+"""Chooses and runs the model that names the tracks.
+
+The constants were chosen on the recordings that `benchmarks.trainer` measures.
+"""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -22,7 +25,7 @@ NAMED = 0.8
 
 
 def learner_for(engine: EngineName) -> LinkedLogisticRegression:
-    """The paper's weights, but DCT values want less ridge, and less trust in their own guesses."""
+    """The paper's weights. For DCT values, the ridge and the entropy loss count for less."""
     if engine == "classic":
         return LinkedLogisticRegression(ridge=1e-4, entropy=0.2, balanced=True)
     return LinkedLogisticRegression(balanced=True)

@@ -1,4 +1,7 @@
-"""Which faces speak whose lines: speaker detection and weak labels (the paper's section 3.3)."""
+"""Which faces speak whose lines: speaker detection and weak labels (the paper's section 3.3).
+
+The constants were chosen on the recordings that `benchmarks.trainer` measures.
+"""
 
 import heapq
 from collections.abc import Sequence
@@ -26,7 +29,7 @@ SPEAKING = 0.45
 LISTENING = 0.15
 """The shares of the time that mouths move. A listener's holds until their own is known."""
 DRAWS = 3.0
-"""How many tosses of that coin a window is worth."""
+"""How many independent observations of the mouth one window counts as."""
 PRESENCE = 0.7
 MIN_EVIDENCE = 0.5
 
@@ -107,7 +110,7 @@ class Speech:
     def evidence(self) -> Floats:
         """(faces, names): the log-odds that the face speaks that name's lines.
 
-        A face is held against itself during others' lines, so one that always moves gains nothing.
+        A face is compared with itself during others' lines, so one that always moves gains nothing.
         """
         own = (self.moving_otherwise + 2 * LISTENING) / (self.shown_otherwise + 2)
         # Subtitles that are out of step make a listener seem lively, so that counts for less.

@@ -1,4 +1,7 @@
-"""Finds out whether cues are in step with the picture. Out of step, they would give wrong names."""
+"""Finds out whether cues are in step with the picture. Out of step, they would give wrong names.
+
+The constants were chosen on the recordings that `benchmarks.trainer` measures.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +24,8 @@ MIN_TURNS = 20
 
 @dataclass(frozen=True, slots=True)
 class Timing:
+    """A correction to the times of subtitles."""
+
     rate: float = 1.0
     shift_s: float = 0.0
 

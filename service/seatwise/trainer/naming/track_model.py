@@ -4,6 +4,8 @@ Samples are noisy observations of that person, speech is a prior on them, and tr
 cannot share one. A person need not have a name: guests are people too, and so draw their own
 tracks away from the cast. A name goes to at most one person, and a person has at most one name,
 so a constant speaker cannot swallow a rare one.
+
+The constants were chosen on the recordings that `benchmarks.trainer` measures.
 """
 
 from typing import Protocol
@@ -26,6 +28,8 @@ STRANGERS = 0.2
 
 
 class Appearance(Protocol):
+    """A model of which tracks show the same person."""
+
     def first_guess(self) -> Indices:
         """(tracks,): people numbered from 0, or `UNLABELLED`."""
 
@@ -65,7 +69,7 @@ def fit_tracks(footage: Footage, appearance: Appearance) -> Beliefs:
 def _fragments(
     log_ratios: Floats, people: Indices, named: NDArray[np.bool_], overlaps: Indices
 ) -> list[int]:
-    """Nameless people who look like a named one and are never seen with them: their profile."""
+    """Join a nameless person to a named one whom they resemble and never appear with."""
     together = np.zeros((len(named) + 1, len(named) + 1), bool)
     together[tuple(people[overlaps].T)] = True
     candidates = named & ~(together | together.T)[:-1, :-1]

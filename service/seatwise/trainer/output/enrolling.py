@@ -27,8 +27,8 @@ from seatwise.trainer.tracking.tracks import VideoTrack
 from seatwise.vision.engine import Engine
 from seatwise.vision.portrait import CROP_FACES, check
 
-CONFIDENT = 0.9
-CERTAIN = 0.99
+CONFIDENT, CERTAIN = 0.9, 0.99
+"""The probabilities that `least_to_enrol` asks for, chosen on `benchmarks.trainer excerpts`."""
 CANDIDATES = 30
 SAMPLES = 8
 AMPLE_PX = 112

@@ -8,6 +8,8 @@ from seatwise.domain.names import name_key
 
 @dataclass(frozen=True, slots=True)
 class Cue:
+    """One stretch of speech, with its speaker if that is known."""
+
     start_s: float
     end_s: float
     speaker: str | None

@@ -29,6 +29,8 @@ MAX_WORDS = 8
 
 @dataclass(frozen=True, slots=True)
 class LabelledLine:
+    """A line of a subtitle, split into its speaker and its text."""
+
     text: str
     speaker: str | None = None
     starts_turn: bool = False

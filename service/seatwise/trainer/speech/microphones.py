@@ -40,6 +40,8 @@ def parse_microphones(text: str, source: str, starts_at: str | None = None) -> l
 
 
 class _Clock:
+    """Turns the times in a microphone log into seconds of the video."""
+
     def __init__(self, source: str, starts_at: str | None) -> None:
         self._source = source
         self._zero_s = None

@@ -12,6 +12,8 @@ from seatwise.trainer.speech.subtitles import name_from_transcript, parse_subtit
 
 @dataclass(frozen=True, slots=True)
 class SpeechFiles:
+    """The files that say who speaks when in one video."""
+
     subtitles: Path
     """Or a microphone log."""
     transcript: Path | None = None

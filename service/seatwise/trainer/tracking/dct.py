@@ -14,6 +14,8 @@ ROWS, COLUMNS = (0, 1, 2, 1, 0), (1, 0, 0, 1, 2)
 
 
 class BlockDct:
+    """Describes a face by the low frequencies of its blocks."""
+
     fingerprint = "dct-1"
 
     def describe(self, picture: Picture, face: Face) -> Vector:

@@ -20,10 +20,10 @@ MIN_STEP_S = 0.06
 """Frames closer than this to the last one analysed get their boxes by interpolation."""
 MAX_DURATION_S = 6.0
 MAX_PIXELS = 60_000_000
-"""Of a segment's frames together. A pixel held takes about three bytes."""
+"""The limit for all of a segment's frames together. Each pixel takes about three bytes."""
 MIN_ANCHORS = 6
 ANCHOR_EVERY_S = 0.4
-"""The paper's tenth frame, at 25 frames a second. A long shot is calm, and later gets half."""
+"""The paper's tenth frame, at 25 frames a second. Later parts of a long shot get half as many."""
 FACE_PX = 44
 """A face is followed in a picture that is halved until the face is less than twice this size."""
 
@@ -58,6 +58,8 @@ def _histograms(thumbnail: Image) -> NDArray[np.float32]:
 
 @dataclass(slots=True, eq=False)
 class VideoFrame:
+    """One frame of a recording, with its time."""
+
     time_s: float
     picture: Picture
     _greys: dict[int, Image] = field(default_factory=dict)
@@ -76,6 +78,8 @@ def shrink_for(face_px: float) -> int:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Segment:
+    """A run of frames from one shot."""
+
     frames: list[VideoFrame]
     """Those to analyse, which include the first and the last."""
     times_s: list[float]

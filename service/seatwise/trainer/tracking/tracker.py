@@ -22,7 +22,7 @@ from seatwise.vision.faces import Face, judge
 from seatwise.vision.portrait import crop
 
 CLEAR_WEIGHT = 0.6
-"""A face of this quality is clear enough to be taken at its word."""
+"""A face of this quality is clear enough for its vector to be trusted."""
 OTHER_FACE = -4.0
 """The log-likelihood ratio under which two clear looks are of two people."""
 
@@ -36,7 +36,7 @@ class VideoTracker:
     samples: int
     """The most vectors of a piece. Later segments of a shot, which add less, get half as many."""
     likeness: Likeness | None = None
-    """Where vectors can tell that a track has slid on to someone else, as in a call's tile."""
+    """Split a track where its vectors show that it has moved to someone else, as in a call."""
 
     def pieces(self, segment: Segment) -> list[Piece]:
         detections = {at: self.detect(segment.frames[at].picture) for at in segment.anchors()}

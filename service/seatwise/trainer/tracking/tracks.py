@@ -99,7 +99,7 @@ def _joined(chain: Sequence[VideoTrack]) -> VideoTrack:
 
 
 Piece = tuple[VideoTrack, list[bytes]]
-"""With the best crops of its face, which have no ids until they are stored."""
+"""A part of a track, with the best crops of its face. They get ids when they are stored."""
 
 
 class SegmentStore:
