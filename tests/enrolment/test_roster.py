@@ -183,6 +183,19 @@ def test_a_refusal_counts_under_any_heading_about_consent(heading, cell):
     assert people(saved(rows))[0].declined and people(workbook(rows))[0].declined
 
 
-def test_several_columns_about_consent_are_refused():
-    with pytest.raises(SeatwiseError, match="several columns about consent"):
-        people("Name,Marketing consent,Photo consent\nA,yes,no")
+@pytest.mark.parametrize(
+    "headings", ["Consent (photo),Consent (face)", "Consent,Accord photo", "Consent,Consent"]
+)
+def test_a_row_whose_columns_about_consent_disagree_is_refused(headings):
+    agrees, declines, *unclear = people(f"Name,{headings}\nA,yes,ja\nB,no,no\nC,yes,no\nD,x,")
+    assert agrees.consents and declines.declined
+    assert all("several columns about consent" in one.problem for one in unclear)
+
+
+def test_columns_that_differ_only_in_brackets_are_chosen_apart():
+    text = b"Name,Consent (photo),Consent (face),Role\nA,yes,no,Chair"
+    roster = read_roster(text, "roster", chosen={"consent (face)": "consent"})
+    assert [one.used_as for one in roster.columns] == ["name", "ignore", "consent", "ignore"]
+    as_shown = {one.heading: one.used_as for one in roster.columns}
+    (listing,) = people(text, chosen=as_shown | {"Role": "title"})
+    assert (listing.declined, listing.title) == (True, "Chair")

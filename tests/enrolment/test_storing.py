@@ -10,6 +10,7 @@ import PIL.ImageFilter
 import pytest
 
 from seatwise.enrolment.review import Review
+from seatwise.enrolment.roster import read_roster
 from seatwise.enrolment.storing import Terms, store_draft
 from seatwise.people import erasure
 from seatwise.people.editing import PersonChange, change_person
@@ -168,11 +169,15 @@ def test_a_roster_that_says_no_erases_the_stored_face(gallery, store, tmp_path):
     assert faces_by_name(gallery) == [("A", 0)] and not files_holding(tmp_path, piece)
 
 
-def test_an_open_draft_does_not_bring_back_someone_erased(gallery, store, neural):
+@pytest.mark.parametrize("read_again", [False, True])
+def test_an_open_draft_does_not_bring_back_someone_erased(gallery, store, neural, read_again):
     (person_id,) = store("Name\nA").person_ids
     draft = drafted(neural, "Name\nA", {"A.pgm": photo(0)})
     Review(gallery, neural.fingerprint).of_draft(draft)
     erasure.erase_person(gallery, person_id, "Operator")
+    if read_again:
+        Review(gallery, neural.fingerprint).of_draft(draft)
+        draft.reread_roster(read_roster(b"Name\nA", "roster.csv"))
     store_draft(gallery, neural.fingerprint, draft, Terms(), "Operator")
     assert gallery.people() == []
 
@@ -239,3 +244,24 @@ def test_a_former_name_with_another_face_is_not_taken_for_that_person(gallery, s
     assert store("Name\nMistyped", {"Mistyped.pgm": photo(1)}).left_out == 1
     store("Name\nMistyped", {"Mistyped.pgm": photo(0, 1)})
     assert faces_by_name(gallery) == [("Right", 2)]
+
+
+def test_a_former_name_with_another_id_is_another_person(gallery, store):
+    (person_id,) = store("Id,Name\n1,Old", {"Old.pgm": photo(0)}).person_ids
+    change_person(gallery, person_id, PersonChange(name="Right"), "Operator")
+    store("Id,Name\n2,Old", {"Old.pgm": photo(1)})
+    assert faces_by_name(gallery) == [("Old", 1), ("Right", 1)]
+
+
+def test_someone_else_of_a_name_that_declined_gets_their_own_face(gallery, store):
+    (person_id,) = store("Name\nOld").person_ids
+    change_person(gallery, person_id, PersonChange(name="Right", declined=True), "Operator")
+    store("Name\nOld", {"Old.pgm": photo(1)}, decisions={0: "new"})
+    assert faces_by_name(gallery) == [("Old", 1), ("Right", 0)]
+
+
+def test_a_photo_that_fits_only_after_a_column_is_chosen_says_if_it_was_not_examined(neural):
+    roster = "Name,Matricule\nA,77"
+    draft = drafted(neural, roster, {"77.pgm": photo(0)})
+    draft.reread_roster(read_roster(roster.encode(), "roster.csv", chosen={"Matricule": "id"}))
+    assert "add it again" in draft.entries[0].sources["77.pgm"].refusal

@@ -1,19 +1,23 @@
 import csv
 import io
+from functools import partial
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from seatwise.domain.errors import SeatwiseError
-from seatwise.enrolment.tables import SEPARATORS, parse_table, read_text
+from seatwise.enrolment.tables import SEPARATORS, parse_table, places_of, read_text
 
 COLUMNS = {"name": ("name", "full name"), "seat": ("seat",), "note": ("note",)}
 CELLS = st.text('ab é,;|\t"\n', min_size=1).map(str.strip).filter(bool)
 
 
 def cells(text):
-    return [dict(row.cells) for row in parse_table(text, COLUMNS, ("name", "seat"), "t.csv")]
+    return [
+        dict(row.cells)
+        for row in parse_table(text, partial(places_of, COLUMNS), ("name", "seat"), "t.csv")
+    ]
 
 
 @given(st.sampled_from(SEPARATORS), st.lists(st.tuples(CELLS, CELLS), max_size=5))

@@ -63,6 +63,7 @@ def test_accented_names_sort_among_the_others_and_words_are_found_in_any_order(t
     ("files", "people"),
     [
         (["Jo Doe.jpg", "Jo_Doe_2.jpg", "Doe, Jo (3).jpg"], {"Jo Doe": 3}),
+        (["Jo Doe_1.jpg", "Jo Doe_2.jpg", "Al_Lee_0001.jpg"], {"Jo Doe": 2, "Al_Lee": 1}),
         (["Known_2.jpg"], {"Known": 1}),
         (["Subject 1.jpg", "Subject 2.jpg"], {"Subject 1": 1, "Subject 2": 1}),
         (["Jo/1.jpg", "Jo 2/1.jpg"], {"Jo": 1, "Jo 2": 1}),

@@ -1,6 +1,7 @@
 import tempfile
 from contextlib import closing
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -58,7 +59,8 @@ def test_undoing_a_wrong_list_after_the_corrected_one_erases_only_whom_that_lack
     first = store(gallery, "A", "B", "C")
     store(gallery, "A", "B", "D")
     before = state(gallery)
-    assert (preview_undo(gallery, first).erased, state(gallery)) == (["C"], before)
+    effect = preview_undo(gallery, first)
+    assert (effect.erased, effect.kept, state(gallery)) == (["C"], ["A", "B"], before)
     undo_batch(gallery, first, "Operator")
     assert state(gallery) == {name: before[name] for name in "ABD"}
 
@@ -92,6 +94,36 @@ def test_what_an_operator_has_since_set_by_hand_stays(gallery):
     change_person(gallery, person.id, PersonChange(title="Right", declined=True), "Operator")
     undo_batch(gallery, batch, "Operator")
     assert gallery.people() == [replace(person, title="Right")]
+
+
+def test_a_refusal_recorded_by_hand_outlasts_the_import_that_added_the_person(gallery):
+    batch, (person,) = store(gallery, "A"), gallery.people()
+    change_person(gallery, person.id, PersonChange(declined=True), "Operator")
+    undo_batch(gallery, batch, "Operator")
+    store(gallery, "A", notice="Notice 1")
+    assert state(gallery) == {"A": (None, None, None, [])}
+
+
+def test_someone_whose_earlier_end_date_has_passed_is_listed_as_erased(gallery):
+    gallery.save(Person("A", erase_at=datetime(2020, 1, 1, tzinfo=UTC)))
+    batch = store(gallery, "A", erase_on="2199-01-01")
+    assert preview_undo(gallery, batch).erased == ["A, whose end date has passed"]
+
+
+def test_a_merged_person_is_expected_if_either_was(gallery):
+    store(gallery, "A old")
+    store(gallery, "A new", whole_list=True)
+    merge_people(gallery, gallery.named("A old")[0].id, gallery.named("A new")[0].id, "Operator")
+    assert gallery.absent() == set()
+
+
+def test_erasure_reaches_a_name_that_a_wrong_row_gave_to_someone_else(gallery, tmp_path):
+    store(gallery, entry("Ann", external_id="1"))
+    wrong = store(gallery, entry("Bob Wrongrow", None, external_id="1"), decisions={0: "approve"})
+    undo_batch(gallery, wrong, "Operator")
+    store(gallery, entry("Bob Wrongrow", external_id="2"))
+    erase_person(gallery, gallery.with_external_id("2").id, "Operator")
+    assert files_holding(tmp_path, "Wrongrow") == []
 
 
 def test_erasure_reaches_the_old_values_and_file_names_of_undo_and_the_audit_log(gallery, tmp_path):

@@ -34,6 +34,7 @@ class RemoteDraft:
         self._client, self._path = client, "/api/v1/drafts"
         draft_id = self("POST", "", json=start)["id"]
         self._path += f"/{draft_id}"
+        self.is_stored = False
         self.link = client.base_url.join(f"/console/#/draft/{draft_id}")
 
     def __call__(self, method: str, path: str, **options: Any) -> Any:
@@ -42,6 +43,12 @@ class RemoteDraft:
             detail = reply.json()["detail"] if reply.status_code != 500 else "See the daemon's log."
             raise SeatwiseError(detail if isinstance(detail, str) else detail[0]["msg"])
         return reply.json() if reply.content else None
+
+    def store(self, terms: dict[str, Any], approved: list[int]) -> Any:
+        decisions = dict.fromkeys(approved, "approve")
+        stored = self("POST", "/store", json=terms | {"decisions": decisions})
+        self.is_stored = True
+        return stored
 
 
 def enroll_seat(
@@ -66,7 +73,7 @@ def enroll_seat(
         approved, faulty = show_preview(call("GET", ""), approve)
         if faulty:
             raise typer.Exit(1)
-        show_stored(call("POST", "/store", json=terms | _approving(approved)))
+        show_stored(call.store(terms, approved))
 
 
 def enroll_room(
@@ -94,7 +101,7 @@ def enroll_room(
         approved, faulty = show_preview(call("GET", ""), approve)
         if not dry_run:
             confirm(f"See the faces at {call.link}\nStore?", yes)
-            show_stored(call("POST", "/store", json=terms | _approving(approved)))
+            show_stored(call.store(terms, approved))
     raise typer.Exit(1 if faulty else 0)
 
 
@@ -117,8 +124,9 @@ def _draft(config_file: Path, start: dict[str, Any]) -> Iterator[RemoteDraft]:
             try:
                 yield call
             finally:
-                with suppress(SeatwiseError):  # it is gone if it was stored
-                    call("DELETE", "")
+                if not call.is_stored:
+                    with suppress(SeatwiseError):  # it may have expired
+                        call("DELETE", "")
     except httpx.HTTPError:
         raise SeatwiseError(f"Nothing answers at {url}. Start `seatwise serve`.") from None
 
@@ -141,7 +149,3 @@ def _terms(notice: str | None, erase_on: str | None) -> dict[str, Any]:
     from seatwise.enrolment.storing import Terms
 
     return parsed(Terms, notice=notice, erase_on=erase_on).model_dump(mode="json")
-
-
-def _approving(keys: list[int]) -> dict[str, Any]:
-    return {"decisions": dict.fromkeys(keys, "approve")}

@@ -70,7 +70,7 @@ def show(
 
     with opened(config_file) as (config, gallery):
         shown = load_tokens(config.data_dir).of(whose)
-        audit(gallery, Action.SHOW_TOKEN, whose=whose)
+        audit(gallery, Action.SHOW_TOKEN, token=whose)
     print(sign_in_link(config.http.local_url, shown) if link else shown)
 
 
@@ -82,7 +82,7 @@ def rotate(whose: Whose = "operator", config_file: ConfigFile = DEFAULT_CONFIG) 
 
     with opened(config_file) as (config, gallery):
         print(rotate_token(config.data_dir, whose))
-        audit(gallery, Action.ROTATE_TOKEN, whose=whose)
+        audit(gallery, Action.ROTATE_TOKEN, token=whose)
 
 
 @app.command("audit")

@@ -176,6 +176,7 @@ def undo(batch: str, dry_run: DryRun = False, config_file: ConfigFile = DEFAULT_
     print(f"Samples removed: {effect.samples}.")
     for heading, lines in (
         ("Erased", effect.erased),
+        ("Kept, as another enrolment lists them too", effect.kept),
         ("Put back", effect.restored),
         ("Left without a face", effect.left_without_face),
         ("Erased faces cannot come back", effect.faces_lost),

@@ -86,7 +86,7 @@ def show_stored(stored: Mapping[str, Any]) -> None:
 
 
 def show_next_steps(stored: Mapping[str, Any]) -> None:
-    if stored["people_added"] or stored["people_changed"] or stored["samples_added"]:
+    if stored["person_ids"]:
         print(f"To take it back: seatwise people undo {stored['batch']}")
     if lacking := stored["lacking_consent"]:
         print(f"No consent is recorded for {lacking} of them. Record it with --consent NOTICE.")

@@ -115,7 +115,7 @@ class BulkEnrolment:
                     FileOutcome(name, refusal, was_enrolled=not refusal and name not in fresh)
                     for name, refusal in refusals.items()
                 ]
-                proposal.sources = [one for one in proposal.sources if not refusals[one.name]]
+                proposal.offered = [one for one in proposal.sources if not refusals[one.name]]
                 proposal.decision = "approve"
                 accepted += [proposal] if proposal.usable else []
             people = self._writer.add(accepted) if accepted else {}

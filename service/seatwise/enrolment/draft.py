@@ -17,6 +17,7 @@ from seatwise.enrolment.roster import Listing, Roster, RosterColumn
 MAX_FILES = 20_000
 MAX_EXAMINED_STRAYS = 200
 """So many files that fit nobody are examined anyway, so that an operator can say whose they are."""
+NOT_EXAMINED = "it was not looked at; add it again"
 LIVE = "live"
 """The origin of a face from a seat's camera."""
 
@@ -74,7 +75,7 @@ class Entry:
 
     def mark_erased(self) -> None:
         self.sources.clear()
-        self.person_id = self.seen_as = None
+        self.person_id, self.seen_as = None, self.person_id or self.seen_as
         problem = "this person has been erased or merged since the preview; start again"
         self.listing = Listing("(erased)", self.listing.line, problem=problem)
 
@@ -94,7 +95,7 @@ class Draft:
         """Also the id of the batch that it becomes."""
         self.of_one = of_one
         self.source = source
-        """The name of its roster, or else of its first file."""
+        """The name of its roster, or else of its first file that fits an entry."""
         self.retry_seat: int | None = None
         """For a draft of one: the seat at which a face was last captured."""
         self.columns: Sequence[RosterColumn] = ()
@@ -117,6 +118,7 @@ class Draft:
             if old := before.get(entry.listing.line):
                 entry.sources = {name: s for name, s in old.sources.items() if s.origin == LIVE}
                 entry.decision = "skip" if old.decision == "skip" else None
+                entry.seen_as = old.seen_as
         for source in files:
             key = keys.get(given[source.name]) if source.name in given else None
             if self.wants(source.name, key):
@@ -133,7 +135,6 @@ class Draft:
         if self._files > MAX_FILES:
             raise Refused(f"There are over {MAX_FILES:,} files. Import them in parts.")
         self._unmatch(path)
-        self.source = self.source or path
         if self.of_one or key is not None:
             self.entry(key or 0)
             self._given[path] = key or 0
@@ -141,11 +142,12 @@ class Draft:
             try:
                 self._matches[path] = self._matcher.match(path)
             except Refused as refusal:
-                self._set_aside(Source(path), str(refusal))
+                self._set_aside(Source(path, refusal=NOT_EXAMINED), str(refusal))
                 return strays and len(self.unmatched) <= MAX_EXAMINED_STRAYS
         entry = self.entries[self._key_of(path) or 0]
+        self.source = self.source or path
         if entry.listing.declined or entry.listing.problem:
-            entry.sources[path] = Source(path, refusal="it was not looked at; add it again")
+            entry.sources[path] = Source(path, refusal=NOT_EXAMINED)
             return False
         return True
 

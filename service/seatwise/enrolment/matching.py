@@ -13,6 +13,8 @@ from seatwise.enrolment.roster import Listing
 
 COPY_NUMBER = re.compile(r"(\s*\(\d{1,3}\)|[\s_-]\d{1,4})$")
 """As in `Zoë Müller (2)` and `zoe_muller_0002`."""
+SURE_COPY = re.compile(r"\)$| .*_\d+$|_.*_0\d{3}$")
+"""Of names with a copy number: `Jo (2)`, `Jo Doe_2` and `Jo_Doe_0002`, but not `Subject_2`."""
 
 File = TypeVar("File")
 
@@ -72,8 +74,8 @@ def people_in_paths(
 ) -> dict[str, list[File]]:
     """Where there is no roster: files by name, given the parts of each path under the top folder.
 
-    The name is that of the subfolder, or else of the file. `Jo (2).jpg` is Jo's. So is `Jo_2.jpg`,
-    if there is a Jo among the files or in the gallery: `Subject 2.jpg` alone is Subject 2.
+    The name is that of the subfolder, or else of the file. A number is part of the name, as in
+    `Subject 2.jpg`, unless it is a `SURE_COPY` or the bare name is among the files or known.
     """
     typed = {
         file: parts[0] if len(parts) > 1 else PurePosixPath(parts[0]).stem
@@ -85,7 +87,7 @@ def people_in_paths(
     for file, name in typed.items():
         bare = COPY_NUMBER.sub("", name)
         if len(files[file]) == 1 and bare not in ("", name) and not is_known(name):
-            is_copy = name.endswith(")") or name_key(bare) in present or is_known(bare)
+            is_copy = SURE_COPY.search(name) or name_key(bare) in present or is_known(bare)
             name = bare if is_copy else name
         groups[spellings.setdefault(name_key(name), name)].append(file)
     return dict(groups)

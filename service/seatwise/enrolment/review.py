@@ -30,7 +30,7 @@ class Proposal:
     key: int
     """The entry's place in the draft."""
     listing: Listing
-    sources: list[Source]
+    offered: list[Source]
     decision: Decision | None = None
     known: Person | None = None
     by_name: bool = False
@@ -44,6 +44,11 @@ class Proposal:
     """The name of someone else who seems to have this very face."""
     stored_samples: Sequence[StoredSample] = ()
     """Those that `known` has already."""
+
+    @property
+    def sources(self) -> list[Source]:
+        """Those of the offered ones that may be used."""
+        return [] if self.declined or self.listing.problem else self.offered
 
     @property
     def usable(self) -> list[Source]:
@@ -62,12 +67,13 @@ class Proposal:
     @property
     def doubt(self) -> str | None:
         """Why it is not stored until an operator decides."""
-        if self.name_doubt or not self.strays:
+        if not self.strays:
             return self.name_doubt
-        return (
+        face_doubt = (
             f"the face in {', '.join(source.name for source in self.strays)} does not match their "
             "other photos; leave the wrong one out, or approve it if it is the same person"
         )
+        return ". Also, ".join(filter(None, (self.name_doubt, face_doubt)))
 
     @property
     def change(self) -> Literal["new", "changed", "unchanged", "unusable"]:
@@ -174,7 +180,7 @@ class Review:
 
     def _identify_among_namesakes(self, proposal: Proposal, namesakes: list[Person]) -> None:
         listing = proposal.listing
-        free = [one for one in namesakes if not (listing.external_id and one.external_id)]
+        free = [one for one in namesakes if not _has_another_id(one, listing)]
         fitting = (
             [one for one in free if listing.delegation and _same_delegation(one, listing)]
             or [one for one in free if not (one.delegation and listing.delegation)]
@@ -197,16 +203,21 @@ class Review:
 
     def _identify_by_other_name(self, proposal: Proposal) -> None:
         """By a name that someone had before or, where the listing allows, by a part of one."""
-        name = proposal.listing.name
-        others = self._gallery.formerly_named(name)
-        doubt = "{} had this name before; approve it if it is them, and else use another name"
-        if not others and proposal.listing.name_may_be_partial:
+        listing, name = proposal.listing, proposal.listing.name
+        others = [
+            one for one in self._gallery.formerly_named(name) if not _has_another_id(one, listing)
+        ]
+        doubt = (
+            "{known} was called {name} before; approve it if it is them, and else use another name"
+        )
+        if not others and listing.name_may_be_partial:
             others = [one for one in self._gallery.people() if shared_words(name, one.name)]
-            doubt = "this may be {} of the gallery; use the full name"
+            doubt = "this may be {known} of the gallery; use the full name"
         by_face = [one for one in others if self._shows(proposal, one)]
         if likeliest := by_face or sorted(others, key=lambda one: not one.declined):
             proposal.known, proposal.by_name = likeliest[0], True
-            proposal.name_doubt = None if len(by_face) == 1 else doubt.format(likeliest[0].name)
+            if len(by_face) != 1:
+                proposal.name_doubt = doubt.format(known=likeliest[0].name, name=name)
 
     def _surely(self, entry: Entry, proposal: Proposal, known: Person) -> bool:
         """Among several entries that all fit one known person, this one is them."""
@@ -218,7 +229,7 @@ class Review:
 
     def _shows(self, proposal: Proposal, person: Person) -> bool:
         vectors = self._vectors_of(person.id)
-        return any(self._matches(source, vectors) for source in proposal.sources)
+        return any(self._matches(source, vectors) for source in proposal.offered)
 
     def _matches(self, source: Source, vectors: Vectors) -> bool:
         """The one rule for whether a face is a certain person's."""
@@ -230,10 +241,8 @@ class Review:
         known, listing = proposal.known, proposal.listing
         if known and (proposal.sources or listing.declined):
             proposal.stored_samples = self._gallery.samples(known.id)
-        if proposal.declined or listing.problem:
-            proposal.sources = []
-            if proposal.stored_samples:
-                proposal.warnings.append("has now declined, so their stored face will be erased")
+        if proposal.declined and proposal.stored_samples:
+            proposal.warnings.append("has now declined, so their stored face will be erased")
         proposal.warnings += [source.warning for source in proposal.sources if source.warning]
         if listing.files and not (proposal.sources or proposal.declined):
             proposal.warnings.append(f"{listing.files[0]} is not among the photos; add it")
@@ -265,6 +274,11 @@ class Review:
             vectors = np.concatenate([vectors, _vectors(matching)])
         others = (one for one, match in zip(sources, matches, strict=True) if not match)
         return [source for source in others if not self._matches(source, vectors)]
+
+
+def _has_another_id(person: Person, listing: Listing) -> bool:
+    """For a listing whose id, if it has one, belongs to nobody in the gallery."""
+    return bool(listing.external_id and person.external_id)
 
 
 def _same_delegation(person: Person, listing: Listing) -> bool:

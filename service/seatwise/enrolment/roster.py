@@ -4,23 +4,23 @@ import io
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import chain, islice
+from functools import partial
+from itertools import islice
 from typing import Any
 
 from seatwise.domain.errors import Refused, SeatwiseError
 from seatwise.domain.names import check_name, name_key, text_key, with_distinction
 from seatwise.enrolment.archives import open_archive
 from seatwise.enrolment.tables import (
-    HEADER_WITHIN_ROWS,
     MAX_TABLE_BYTES,
-    Columns,
     Row,
     find_table,
     heading_key,
     parse_table,
+    places_of,
 )
 from seatwise.people.dates import end_of, read_date, start_of
 
@@ -75,6 +75,8 @@ REFUSING = (
 YES = _words("yes, y, true, 1, x, ✓, ✔, given, agreed, ja, oui, sí, si, wahr, vrai")
 NO = _words("no, n, false, 0, declined, refused, nein, nee, non, falsch, faux")
 IGNORE = "ignore"
+WISHES = "consent", "declined"
+"""The uses that several columns may share, since ignoring one of them could ignore a no."""
 BLANK = ("", "-", "–", "n/a", "#n/a", "null", "pending")
 
 
@@ -137,28 +139,29 @@ def read_roster(
         raise SeatwiseError(
             f"{source} is over {MAX_TABLE_BYTES // 10**6} MB; is it the right file?"
         )
-    uses = {heading_key(heading): text_key(use) for heading, use in (chosen or {}).items()}
+    uses = {text_key(heading): text_key(use) for heading, use in (chosen or {}).items()}
     if unknown := set(uses.values()) - {IGNORE, *COLUMNS}:
         known = ", ".join([*COLUMNS, IGNORE])
         raise SeatwiseError(f"A column cannot be used as '{min(unknown)}'; choose from {known}")
+    counts = Counter(use for use in uses.values() if use not in (IGNORE, *WISHES))
+    if max(counts.values(), default=0) > 1:
+        raise SeatwiseError("Two columns cannot be used as the same thing; ignore one of them")
     if content.startswith(b"PK"):
         rows = _workbook_rows(content, source, uses)
     else:
         text = _text(content, source, encoding)
-        columns = _columns(re.split(r"[,;|\t\r\n]", text[:20_000]), uses)
-        rows = parse_table(text, columns, ["name"], source)
+        rows = parse_table(text, partial(_places, uses), ["name"], source)
     if not rows:
         raise SeatwiseError(f"{source} lists nobody under its header")
     if len(rows) > MAX_ROWS:
         raise SeatwiseError(f"{source} has over {MAX_ROWS:,} rows; split it")
-    if missing := uses.keys() - {heading_key(heading) for heading, _ in rows[0].headings}:
+    if missing := uses.keys() - {text_key(heading) for heading, _ in rows[0].headings}:
         raise SeatwiseError(f"{source} has no column '{min(missing)}'; check its spelling")
-    meanings = _consent_meanings(rows[0], source)
     used = [
-        RosterColumn(heading, next((meanings.get(one, one) for one in sorted(read_as)), IGNORE))
+        RosterColumn(heading, _use(min(read_as, default=IGNORE)))
         for heading, read_as in rows[0].headings
     ]
-    return Roster(_each_once([_listing(row, meanings) for row in rows]), used)
+    return Roster(_each_once([_listing(row) for row in rows]), used)
 
 
 def chosen_columns(choices: Iterable[str]) -> dict[str, str]:
@@ -169,38 +172,32 @@ def chosen_columns(choices: Iterable[str]) -> dict[str, str]:
     return {heading: use for heading, _, use in pairs}
 
 
-def _columns(cells: Iterable[str], uses: Mapping[str, str]) -> Columns:
-    """The usual columns, and any other about consent, since ignoring one would ignore a no."""
-    chosen = {use: heading for heading, use in uses.items() if use != IGNORE}
-    if len(chosen) < sum(use != IGNORE for use in uses.values()):
-        raise SeatwiseError("Two columns cannot be used as the same thing; ignore one of them")
-    columns = {
-        column: [chosen[column]] if column in chosen else [s for s in spellings if s not in uses]
-        for column, spellings in COLUMNS.items()
-    }
-    columns["name"] += [chosen["last"]] if "last" in chosen else []
-    for heading in set(map(heading_key, cells)) - {*chain(*COLUMNS.values()), *uses}:
-        if re.search(f"{AGREEING}|{REFUSING}", heading) and _meaning(heading) not in chosen:
-            columns[heading] = [heading]
-    return columns
+def _places(uses: Mapping[str, str], row: Sequence[str]) -> dict[str, int]:
+    """The operator's choices come first. Columns of `WISHES` are numbered, as in `consent 3`."""
+    chosen = {at: uses[key] for at, key in enumerate(map(text_key, row)) if key in uses}
+    free = ["" if at in chosen else cell for at, cell in enumerate(row)]
+    places = places_of(COLUMNS, free) | {use: at for at, use in reversed(chosen.items())}
+    if "last" in places:
+        places.setdefault("name", places["last"])
+    places = {use: at for use, at in places.items() if use not in (IGNORE, *WISHES)}
+    for at, cell in enumerate(free):
+        if (wish := _wish(heading_key(cell))) and wish not in uses.values():
+            places[f"{wish} {at}"] = at
+    return places | {f"{use} {at}": at for at, use in chosen.items() if use in WISHES}
 
 
-def _meaning(heading: str) -> str:
-    return "declined" if re.search(REFUSING, heading) else "consent"
+def _wish(heading: str) -> str | None:
+    """Which of the `WISHES` a heading is about, if any."""
+    for use, spellings in COLUMNS.items():
+        if heading in spellings:
+            return use if use in WISHES else None
+    if re.search(REFUSING, heading):
+        return "declined"
+    return "consent" if re.search(AGREEING, heading) else None
 
 
-def _consent_meanings(row: Row, source: str) -> dict[str, str]:
-    """Which of the usual columns each of the others stands for."""
-    meanings: dict[str, str] = {}
-    for heading in sorted(row.cells.keys() - COLUMNS.keys()):
-        meaning = _meaning(heading)
-        if meaning in row.cells or meaning in meanings.values():
-            raise SeatwiseError(
-                f"{source} has several columns about consent, such as '{heading}'; keep only the "
-                "one about face recognition"
-            )
-        meanings[heading] = meaning
-    return meanings
+def _use(column: str) -> str:
+    return column.partition(" ")[0]
 
 
 def _text(content: bytes, source: str, encoding: str) -> str:
@@ -237,9 +234,8 @@ def _workbook_rows(content: bytes, source: str, uses: Mapping[str, str]) -> list
         raise SeatwiseError(f"{source} is not an XLSX workbook; save it as XLSX or CSV") from None
     faults = []
     for table in tables or [[]]:
-        columns = _columns(chain(*table[:HEADER_WITHIN_ROWS]), uses)
         try:
-            return find_table(table, columns, ["name"], source)
+            return find_table(table, partial(_places, uses), ["name"], source)
         except SeatwiseError as fault:
             faults.append(fault)
     raise faults[0]
@@ -259,10 +255,8 @@ def _shown(cell: Any) -> str:
     return "" if value is None else str(value)
 
 
-def _listing(row: Row, meanings: Mapping[str, str]) -> Listing:
-    cells = {
-        meanings.get(column, column): " ".join(cell.split()) for column, cell in row.cells.items()
-    }
+def _listing(row: Row) -> Listing:
+    cells = {column: " ".join(cell.split()) for column, cell in row.cells.items()}
     name = _name(cells)
     cells = {column: "" if text_key(cell) in BLANK else cell for column, cell in cells.items()}
     listing = Listing(
@@ -296,11 +290,22 @@ def _name(cells: Mapping[str, str]) -> str:
     return f"{first} {last or name}".strip()
 
 
+def _answer(cells: Mapping[str, str], use: str) -> str | None:
+    """What the columns of one of the `WISHES` say together. None if the roster has none."""
+    answers = [cell for column, cell in cells.items() if _use(column) == use]
+    if len({cell and text_key(cell) in NO for cell in answers}) > 1:
+        raise Refused(
+            "several columns about consent disagree; ignore all but the one about face recognition"
+        )
+    return next(iter(answers), None)
+
+
 def _with_consent(listing: Listing, cells: Mapping[str, str]) -> Listing:
-    answer = cells.get("consent", cells.get("consent_at"))
-    said, opted_out = text_key(answer or ""), text_key(cells.get("declined", ""))
+    answer, declines = _answer(cells, "consent"), _answer(cells, "declined")
+    answer = cells.get("consent_at") if answer is None else answer
+    said, opted_out = text_key(answer or ""), text_key(declines or "")
     if opted_out and opted_out not in YES + NO:
-        raise Refused(f"'{cells['declined']}' under Declined is neither yes nor no; write one")
+        raise Refused(f"'{declines}' under Declined is neither yes nor no; write one")
     if said in NO or opted_out in (*YES, "declined"):
         return replace(listing, consents=False, declined=True)
     if said and said not in YES and not any(map(str.isdigit, said)):

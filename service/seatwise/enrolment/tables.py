@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,8 @@ HEADER_WITHIN_ROWS = 50
 
 Columns = Mapping[str, Collection[str]]
 """Each column that is wanted, with the headings that mean it, in lower case."""
+FindPlaces = Callable[[Sequence[str]], dict[str, int]]
+"""Given a row that may be the header: the wanted columns that it has, with their places."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +59,18 @@ def heading_key(cell: str) -> str:
     return text_key(re.sub(r"\(.*?\)|[\W_]", " ", text_key(cell)))
 
 
-def parse_table(text: str, columns: Columns, required: Collection[str], source: str) -> list[Row]:
+def places_of(columns: Columns, row: Iterable[str]) -> dict[str, int]:
+    """Where a row has several headings for one column, the earliest spelling wins."""
+    headings = [heading_key(cell) for cell in row]
+    places = {}
+    for column, spellings in columns.items():
+        for spelling in reversed(list(spellings)):
+            if spelling in headings:
+                places[column] = headings.index(spelling)
+    return places
+
+
+def parse_table(text: str, find: FindPlaces, required: Collection[str], source: str) -> list[Row]:
     """The rows of a CSV text. The separator is the one under which a header fits best."""
     tables, fault = [], ""
     for separator in SEPARATORS:
@@ -68,17 +81,17 @@ def parse_table(text: str, columns: Columns, required: Collection[str], source: 
             fault = str(error)
     if not tables:
         raise SeatwiseError(f"{source} is not a CSV table ({fault}); check its quotation marks")
-    best = max(tables, key=lambda rows: len(_header(rows, columns, required)[1]))
-    return find_table(best, columns, required, source)
+    best = max(tables, key=lambda rows: len(_header(rows, find, required)[1]))
+    return find_table(best, find, required, source)
 
 
 def find_table(
-    rows: Sequence[Sequence[str]], columns: Columns, required: Collection[str], source: str
+    rows: Sequence[Sequence[str]], find: FindPlaces, required: Collection[str], source: str
 ) -> list[Row]:
     """The rows under the header, without empty ones and repeats of the header."""
-    header, places = _header(rows, columns, required)
+    header, places = _header(rows, find, required)
     if not places:
-        wanted = ", ".join(f"'{next(iter(columns[one]), one)}'" for one in required)
+        wanted = ", ".join(f"'{one}'" for one in required)
         raise SeatwiseError(f"{source} has no header row; it needs the columns {wanted}")
     found = []
     headings = [
@@ -99,25 +112,15 @@ def find_table(
 
 
 def _header(
-    rows: Sequence[Sequence[str]], columns: Columns, required: Collection[str]
+    rows: Sequence[Sequence[str]], find: FindPlaces, required: Collection[str]
 ) -> tuple[int, dict[str, int]]:
     """The first row with the most wanted columns, and their places; none if it lacks one."""
     best: tuple[int, dict[str, int]] = (0, {})
     for index, row in enumerate(rows[:HEADER_WITHIN_ROWS]):
-        places = _places(row, columns)
+        places = find(row)
         if places.keys() >= set(required) and len(places) > len(best[1]):
             best = index, places
     return best
-
-
-def _places(row: Iterable[str], columns: Columns) -> dict[str, int]:
-    headings = [heading_key(cell) for cell in row]
-    places = {}
-    for column, spellings in columns.items():
-        for spelling in reversed(list(spellings)):  # the earliest spelling wins
-            if spelling in headings:
-                places[column] = headings.index(spelling)
-    return places
 
 
 def _not_text(path: Path, encoding: str) -> SeatwiseError:

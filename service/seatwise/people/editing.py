@@ -172,6 +172,7 @@ def merge_people(gallery: Gallery, kept_id: str, other_id: str, operator: str) -
             erase_at=min(filter(None, (kept.erase_at, other.erase_at)), default=None),
         )
         gallery.add_former_names(kept.id, [other.name, *gallery.former_names(other.id)])
+        gallery.set_expected(kept.id, gallery.is_expected(kept.id) or gallery.is_expected(other.id))
         gallery.absorb(kept.id, other.id)
         gallery.batches.set_added_by(kept.id, None)
         changes = save_person(gallery, kept, merged)
@@ -208,6 +209,8 @@ def _apply(gallery: Gallery, person: Person, change: PersonChange, operator: str
     # A wish that is stated again is the person's own from then on, whichever import first had it.
     restated = {"declined": change.declined, "consent": change.notice}
     _keep_through_undo(gallery, person.id, {*changes, *filter(restated.get, restated)})
+    if change.declined:  # erasing them would erase their refusal too
+        gallery.batches.set_added_by(person.id, None)
     return changes
 
 

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from seatwise.domain.names import plain_words, search_text
+from seatwise.domain.names import name_key, plain_words, search_text
 from seatwise.domain.people import Person
 from seatwise.people.search import person_with_id
 from seatwise.storage.audit import Action
@@ -103,17 +103,25 @@ def wipe(gallery: Gallery) -> None:
     gallery.database.scrub()
 
 
-def erase_audit_values(gallery: Gallery) -> None:
-    """Remove from the audit log the details of everyone who is no longer in the gallery."""
-    ids = gallery.database.rows("SELECT id FROM people UNION SELECT old_id FROM merges")
-    gallery.audit.keep_values_of({row[0] for row in ids})
+def erase_audit_values(gallery: Gallery, names: Iterable[str] = ()) -> None:
+    """Remove from the audit log the details of everyone who is no longer in the gallery.
+
+    A wrong row may have given one of their `names` to someone else for a while. That goes too.
+    """
+    rows = gallery.database.rows("SELECT id FROM people UNION SELECT old_id FROM merges")
+    ids, keys = {row[0] for row in rows}, set(map(name_key, names))
+    gallery.audit.keep_values(
+        lambda person_id, changes: (
+            person_id in ids and keys.isdisjoint(map(name_key, changes.get("name", ())))
+        )
+    )
 
 
 def _remove(gallery: Gallery, people: Collection[Person]) -> None:
     if people:
         gallery.batches.erase_sources(_batches_named_after(gallery, people))
         gallery.remove_people(person.id for person in people)
-        erase_audit_values(gallery)
+        erase_audit_values(gallery, [person.name for person in people])
 
 
 def _batches_named_after(gallery: Gallery, people: Collection[Person]) -> set[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from typing import Any
 
 from seatwise.domain.errors import NotFound, Refused
@@ -24,6 +25,8 @@ class UndoEffect:
     samples: int = 0
     """How many it removes."""
     erased: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
+    """The batch added them, but another enrolment lists them too."""
     restored: list[str] = field(default_factory=list)
     """With the details that are put back."""
     left_without_face: list[str] = field(default_factory=list)
@@ -111,6 +114,7 @@ def _take_back(gallery: Gallery, batch: str) -> _Undone:
                 undone.effect.erased.append(person.label)
                 undone.erased_ids.append(person.id)
                 continue
+            undone.effect.kept.append(person.label)
             batches.set_added_by(person.id, heir)
         if person.id in lost_samples and not samples:
             undone.effect.left_without_face.append(person.label)
@@ -143,5 +147,7 @@ def _put_back(gallery: Gallery, person: Person, values: Mapping[str, Any], undon
     if changes := differences(person, saved):
         undone.changes[person.id] = changes
         undone.effect.restored.append(f"{person.label}: {', '.join(in_words(changes))}")
+    if saved.erase_at and saved.erase_at <= datetime.now(UTC):
+        undone.effect.erased.append(f"{person.label}, whose end date has passed")
     if person.declined and not saved.declined:
         undone.effect.faces_lost.append(person.label)

@@ -1,7 +1,7 @@
 """The audit log: who did what. It refers to attendees by id."""
 
 import json
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -112,12 +112,12 @@ class AuditLog:
                 yield AuditRecord(row_id, at, operator, action, json.loads(details))
             before = rows[-1]["id"]
 
-    def keep_values_of(self, person_ids: Container[str]) -> None:
-        """Remove the old and new values of everyone else."""
+    def keep_values(self, is_kept: Callable[[str, Mapping[str, Any]], bool]) -> None:
+        """Remove the other old and new values. `is_kept` gets a person's id and their changes."""
         with self._database.writing() as connection:
             for record in self.read(about=f'"{CHANGES}"'):
                 changes = record.details.get(CHANGES, {})
-                kept = {one: values for one, values in changes.items() if one in person_ids}
+                kept = {one: values for one, values in changes.items() if is_kept(one, values)}
                 if len(kept) < len(changes):
                     details = json.dumps({**record.details, CHANGES: kept})
                     query = "UPDATE audit SET details = ? WHERE id = ?"

@@ -17,6 +17,7 @@ function effectOf(effect) {
   return [
     h("p", `It removes ${count(effect.samples, "face")}. What later enrolments said stays.`),
     part(effect.erased, "Erased for good, also from past attendance"),
+    part(effect.kept, "They stay, as another enrolment lists them too"),
     part(effect.restored, "Their details are put back"),
     part(effect.left_without_face, "They stay, but without a face"),
     part(effect.faces_lost, "Recorded as declining: their erased faces cannot come back"),

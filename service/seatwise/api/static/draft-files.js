@@ -36,7 +36,8 @@ export function rosterColumns(path, columns, reload) {
     const onchange = ({ target }) => {
       // The column that had this use loses it.
       const others = (one) => (one.used_as === target.value ? "ignore" : one.used_as);
-      const uses = Object.fromEntries(columns.map((one) => [one.heading, others(one)]));
+      const pairs = columns.map((one) => [one.heading, others(one)]);
+      const uses = Object.fromEntries(pairs.reverse()); // of two equal headings, the first counts
       api("PUT", `${path}/columns`, { columns: { ...uses, [heading]: target.value } })
         .catch((error) => toast(error.message, "bad"))
         .then(reload);

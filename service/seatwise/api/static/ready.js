@@ -86,7 +86,9 @@ export async function readyPage(root, signal) {
       );
       const fix = h("small", "A seat names neither. Merge them, or remove the wrong photo.");
       const well = "No face has two names";
-      return [section("One face under two names", pairs.length, well, rows), rows.length > 0 && fix];
+      const card = section("One face under two names", pairs.length, well, rows);
+      if (rows.length > 0) card.append(fix);
+      return card;
     });
     whenChanged(consents, noConsent, ({ total, people }) => {
       const rows = people.map((one) =>

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.names import name_key, text_key
-from seatwise.enrolment.tables import Row, parse_table
+from seatwise.enrolment.tables import Row, parse_table, places_of
 from seatwise.trainer.speech.cues import Cue
 
 COLUMNS = {
@@ -28,7 +29,7 @@ DAY_S = 86_400
 
 def parse_microphones(text: str, source: str, starts_at: str | None = None) -> list[Cue]:
     """`starts_at` is the time, as the log writes it, of the video's first frame."""
-    rows = parse_table(text, COLUMNS, ("name", "start"), source)
+    rows = parse_table(text, partial(places_of, COLUMNS), ("name", "start"), source)
     clock = _Clock(source, starts_at)
     columns = rows[0].cells.keys() if rows else {"end"}
     rows = [row for row in rows if text_key(row.cells["name"]).strip(":") not in ("", "total")]
