@@ -144,10 +144,11 @@ def test_a_long_outage_of_the_broker_loses_the_cameras_but_nobody_and_not_the_no
 
 @pytest.mark.slow
 def test_a_worker_whose_looks_hang_gives_its_seat_back_and_exits(room):
+    # The threads that run the looks freeze at their first call, as they would inside a driver.
     hang = (
-        "import time, seatwise.cli; from seatwise.daemon import worker;"
-        "from seatwise.watch.monitor import CameraMonitor;"
-        "CameraMonitor.look = lambda *_: time.sleep(999); worker.STALLED_S = 3; seatwise.cli.main()"
+        "import threading as t, time, seatwise.cli; from seatwise.cluster import worker;"
+        "t.setprofile(lambda *_: t.current_thread().name.startswith('look') and time.sleep(999));"
+        "worker.STALLED_S = 3; seatwise.cli.main()"
     )
     stalled = room.add_worker("c", capacity=100, command=[sys.executable, "-c", hang])
     assert stalled.process.wait(90) == 2

@@ -49,7 +49,7 @@ def audited(action: Action, logged: Logged = Logged.ALWAYS) -> list[params.Depen
 
 
 def note(request: Request, **details: Any) -> None:
-    """Add ids and numbers, never a name, to this call's line."""
+    """Add ids and numbers, never a name, to this call's line. It has the path's draft already."""
     request.state.audit_line.details |= details
 
 
@@ -72,7 +72,7 @@ class Auditing:
         line, caller = (scope["state"].get(key) for key in ("audit_line", "caller"))
         if line is None or caller is None:
             return
-        details = line.details
+        details = {"draft": scope["path_params"].get("draft")} | line.details
         if status >= 400:
             # Only changes that an operator tried. A mistyped id might be a name, so it is left out.
             if scope["method"] == "GET" or caller.operator is None:

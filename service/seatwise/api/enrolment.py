@@ -98,7 +98,7 @@ def routes(drafts: OpenDrafts, data_dir: Path) -> APIRouter:
         column: Annotated[list[str] | None, Query(description="As `HEADING=USE`.")] = None,
     ) -> None:
         """The body is a CSV or XLSX file. It takes the place of everything in the draft."""
-        note(request, draft=drafts.get(draft).draft.id)
+        drafts.get(draft)  # so that nothing is uploaded in vain
         async with _received(request, tables.MAX_TABLE_BYTES, data_dir) as file:
             await drafts.set_roster(draft, file, name, encoding, chosen_columns(column or ()))
 
@@ -119,7 +119,7 @@ def routes(drafts: OpenDrafts, data_dir: Path) -> APIRouter:
         ] = None,
     ) -> None:
         """The body is a photo, a clip, or a ZIP of them. It returns once they are examined."""
-        note(request, draft=drafts.get(draft).draft.id)
+        drafts.get(draft)  # so that nothing is uploaded in vain
         max_bytes = archives.MAX_ARCHIVE_BYTES if archives.is_zip(name) else photos.MAX_BYTES
         async with _received(request, max_bytes, data_dir) as file:
             await drafts.add_upload(draft, file, name, entry)

@@ -19,7 +19,7 @@ STEADY_S = 2
 
 
 class CameraFault(Exception):
-    """Its message is safe to log, and says how to fix the fault."""
+    """A camera cannot be read. Its message is safe to log, and says how to fix the fault."""
 
 
 class Camera(ABC):
@@ -30,7 +30,7 @@ class Camera(ABC):
     def __init__(self, config: CameraConfig, cue: Callable[[PacketCue], None]) -> None:
         """`cue` is called on the camera's thread, and must return at once."""
         self.config = config
-        self.holder: FrameBuffer = JpegBuffer()
+        self.buffer: FrameBuffer = JpegBuffer()
         self.reconnects = 0
         self.relaxed = False
         """Set it while pictures may come a fraction of a second late, if that is cheaper."""
@@ -65,14 +65,14 @@ class Camera(ABC):
 
     def frame(self, now: float, max_age_s: float = 0.0) -> Frame | None:
         """As `FrameBuffer.frame`, and upright. One thread at a time may call it."""
-        frame = self.holder.frame(now, max_age_s)
+        frame = self.buffer.frame(now, max_age_s)
         if frame is None:
             return None
         return replace(frame, picture=RotatedPicture(frame.picture, self._rotation))
 
     @abstractmethod
     def _receive(self) -> None:
-        """Connect, then fill `holder` and call `_heard` until stopped or `CameraFault`."""
+        """Connect, then fill `buffer` and call `_heard` until stopped or `CameraFault`."""
 
     def _heard(self, cue: PacketCue | None, now: float) -> None:
         if self._fault or now - self._heard_at > SILENCE_S:
@@ -93,7 +93,7 @@ class Camera(ABC):
             except Exception as error:  # its text might hold the address, and so the password
                 self._fault = f"{self.config.source} failed with {type(error).__name__}"
                 retry_s = Camera.longest_retry_s
-            self.holder = JpegBuffer()
+            self.buffer = JpegBuffer()
             self.reconnects += 1
             self._cue(PacketCue.CHANGE)
             if self._heard_at - started > STEADY_S:

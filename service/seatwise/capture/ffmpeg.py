@@ -39,16 +39,16 @@ class _Demuxing(Camera):
         codec = container.streams.video[0].codec_context
         if codec is None:
             raise CameraFault("sends a format that cannot be decoded; set it to H.264")
-        self.holder = holder = JpegBuffer() if codec.name == "mjpeg" else GopBuffer(codec)
+        self.buffer = buffer = JpegBuffer() if codec.name == "mjpeg" else GopBuffer(codec)
         for packet in packets:
             if self._stopping:
                 return
             if packet.size:
                 now = time.monotonic()
-                if isinstance(holder, JpegBuffer):
-                    self._heard(holder.add(bytes(packet), now), now)
+                if isinstance(buffer, JpegBuffer):
+                    self._heard(buffer.add(bytes(packet), now), now)
                 else:
-                    self._heard(holder.add(packet, now), now)
+                    self._heard(buffer.add(packet, now), now)
 
 
 class RtspCamera(_Demuxing):
@@ -122,7 +122,7 @@ class DeviceCamera(_Demuxing):
 
 
 class FileCamera(_Demuxing):
-    """Plays a video at its own pace, over and over."""
+    """A video file as a camera. It plays a video at its own pace, over and over."""
 
     def _receive(self) -> None:
         path = Path(self.config.source.address)

@@ -29,7 +29,10 @@ LONG_GOP_S = 2.5
 
 
 class PacketSizeMonitor:
-    """A predicted picture of a new scene has nothing to predict from, so it is keyframe-sized."""
+    """Tells from the sizes of packets when the scene may have changed.
+
+    A predicted picture of a new scene has nothing to predict from, so it is keyframe-sized.
+    """
 
     def __init__(self) -> None:
         self.gop_s = 0.0

@@ -18,7 +18,10 @@ TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CO
 
 
 class VideoPicture(Picture):
-    """Cuts and scales the YUV planes first, so that only the result is converted to BGR."""
+    """A decoded frame of a video.
+
+    It cuts and scales the YUV planes first, so that only the result is converted to BGR.
+    """
 
     def __init__(self, frame: VideoFrame) -> None:
         self.width, self.height = frame.width, frame.height
@@ -62,7 +65,9 @@ def _colour_matrix(bt709: bool, full_range: bool) -> NDArray[np.float64]:
 
 
 class JpegPicture(Picture):
-    """Decodes at a half, a quarter or an eighth of the size, unless a cut needs more.
+    """A JPEG as a picture.
+
+    It decodes at a half, a quarter or an eighth of the size, unless a cut needs more.
 
     Raises `OSError` if the bytes are not one whole JPEG of a sane size.
     """

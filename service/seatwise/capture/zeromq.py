@@ -19,7 +19,7 @@ class ZeromqCamera(Camera):
     longest_retry_s = 0.01
 
     def _receive(self) -> None:
-        self.holder = stills = JpegBuffer()
+        self.buffer = buffer = JpegBuffer()
         context: zmq.Context[zmq.Socket[bytes]] = zmq.Context.instance()
         with context.socket(zmq.SUB) as socket:
             socket.linger = 0
@@ -39,7 +39,7 @@ class ZeromqCamera(Camera):
                 now = time.monotonic()
                 if part.startswith(b"\xff\xd8") and not socket.getsockopt(zmq.RCVMORE):
                     heard_at = now
-                    self._heard(stills.add(part, now), now)
+                    self._heard(buffer.add(part, now), now)
                 elif now - heard_at > SILENCE_S:
                     raise CameraFault(
                         "sends no JPEG pictures; check that it is on, and that it is a PUB socket"

@@ -79,7 +79,12 @@ def attendance(
             write_private(out, write(found))
         else:
             sys.stdout.buffer.write(write(found).removeprefix(codecs.BOM_UTF8))
-        audit(gallery, Action(f"export attendance {suffix[1:]}"), meeting=found["meeting"]["id"])
+        actions = {
+            ".csv": Action.EXPORT_ATTENDANCE_CSV,
+            ".xlsx": Action.EXPORT_ATTENDANCE_XLSX,
+            ".json": Action.EXPORT_ATTENDANCE_JSON,
+        }
+        audit(gallery, actions[suffix], meeting=found["meeting"]["id"])
 
 
 @control.command()

@@ -12,6 +12,9 @@ from seatwise.cli.options import DEFAULT_CONFIG, ConfigFile, local_client
 from seatwise.cli.terminal import printable
 from seatwise.domain.errors import SeatwiseError
 
+if TYPE_CHECKING:
+    from seatwise.config.file import Config
+
 
 def serve(
     debug: Annotated[
@@ -40,10 +43,6 @@ def serve(
         logging.getLogger(__name__).exception("Seatwise has failed")  # the log leaves names out
         os._exit(1)
     os._exit(0)  # the interpreter's own clean-up is not safe beside a thread stalled in FFmpeg
-
-
-if TYPE_CHECKING:
-    from seatwise.config.file import Config
 
 
 def worker(

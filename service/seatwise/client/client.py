@@ -35,7 +35,7 @@ EVENTS: dict[str, type[Change]] = {
 
 
 class ClientError(SeatwiseError):
-    """`status` is the HTTP status, or None if there was no answer."""
+    """A call to Seatwise failed. `status` is the HTTP status, or None if there was no answer."""
 
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(message)
@@ -44,7 +44,10 @@ class ClientError(SeatwiseError):
 
 @dataclass(frozen=True, slots=True)
 class Disconnected:
-    """What the client holds may be stale until the snapshot that follows the reconnection."""
+    """The update that says that the connection is lost.
+
+    What the client holds may be stale until the snapshot that follows the reconnection.
+    """
 
     reason: str
 

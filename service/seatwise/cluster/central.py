@@ -36,7 +36,7 @@ class CentralNode:
     def __init__(
         self,
         settings: ClusterConfig,
-        terms: CentralLease,
+        central_lease: CentralLease,
         grants: Grants,
         events: EventStream,
         report: Callable[[Observation], None],
@@ -44,9 +44,9 @@ class CentralNode:
     ) -> None:
         """Use it on the loop. While `crowded`, observations from workers are dropped."""
         self.grants = grants
-        self._roster = WorkerList(terms.build)
-        self._link = BrokerLink(settings, terms.name, central=True)
-        self._settings, self._terms, self._events = settings, terms, events
+        self._workers = WorkerList(central_lease.build)
+        self._link = BrokerLink(settings, central_lease.name, central=True)
+        self._settings, self._central_lease, self._events = settings, central_lease, events
         self._report, self._crowded = report, crowded
         self._relayed = events.seq
         self._unsent = asyncio.Event()
@@ -64,7 +64,7 @@ class CentralNode:
     def describe(self) -> ClusterRecord:
         link, seats = self._link, self.grants.by_worker()
         broker = BrokerRecord(str(self._settings.url), link.connected, link.problem)
-        return ClusterRecord(broker, self._roster.records(seats), sorted(seats.get("", ())))
+        return ClusterRecord(broker, self._workers.records(seats), sorted(seats.get("", ())))
 
     async def run(self) -> None:
         async with running(self._keep_reviewing()):
@@ -75,14 +75,14 @@ class CentralNode:
         await connection.receive("observations", self._take)
         self._connections.clear()
         self._connected_at = self._renewed_at = time.monotonic()
-        self._roster.resume(self._connected_at)
+        self._workers.resume(self._connected_at)
         self._link.works()
         jobs = self._follow_leases, self._send_orders, self._relay_events
         try:
             async with running(*(job(connection) for job in jobs)):
                 while True:
                     await pause(RENEW_S)
-                    value, asked_at = self._terms.encode(), time.monotonic()
+                    value, asked_at = self._central_lease.encode(), time.monotonic()
                     revision = await connection.bucket.update(CENTRAL_KEY, value, revision)
                     self._renewed_at = asked_at
         except asyncio.CancelledError:
@@ -91,9 +91,9 @@ class CentralNode:
 
     async def _claim_room(self, connection: BrokerConnection) -> int:
         """The revision of this node's lease. One that another left behind is waited out."""
-        value, first = self._terms.encode(), await connection.read(CENTRAL_KEY)
+        value, first = self._central_lease.encode(), await connection.read(CENTRAL_KEY)
         held, deadline = first, time.monotonic() + LEASE_S
-        mine = f'"{self._terms.instance}"'.encode()  # the rest may be of another version
+        mine = f'"{self._central_lease.instance}"'.encode()  # the rest may be of another version
         while held and mine not in held[0] and time.monotonic() < deadline:
             if held != first:
                 raise BrokerRefused(
@@ -110,9 +110,9 @@ class CentralNode:
         async for key, value in connection.follow(f"{WORKER_KEYS}.*"):
             worker, now = key.partition(".")[2], time.monotonic()
             if value is None:
-                self._roster.leave(worker)
+                self._workers.leave(worker)
                 self._connections.pop(worker, None)
-            elif lease := self._roster.renew(worker, value, now):
+            elif lease := self._workers.renew(worker, value, now):
                 resend = self._connections.get(worker) != lease.connection
                 self._connections[worker] = lease.connection
                 self.grants.reconcile(worker, lease.grants, resend, now)
@@ -156,10 +156,10 @@ class CentralNode:
             away_s = now - self._renewed_at
             return self.grants.lost(now, OUTAGE) if self._link.problem and away_s > LEASE_S else []
         if now - self._renewed_at > OVERDUE_S:
-            self._roster.resume(now)
-        for worker in self._roster.expire(now):
+            self._workers.resume(now)
+        for worker in self._workers.expire(now):
             self.grants.orphan(worker)
             self._connections.pop(worker, None)
-        self.grants.deal(self._roster.capacities, now)
+        self.grants.deal(self._workers.capacities, now)
         self._unsent.set()
         return self.grants.lost(now)

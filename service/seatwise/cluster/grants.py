@@ -58,7 +58,7 @@ class _Unsent:
 
 
 class Grants:
-    """Cameras go by `CameraConfig.id`."""
+    """Which worker has been granted which camera. Cameras go by `CameraConfig.id`."""
 
     def __init__(self, fingerprint: str, outlines: Mapping[int, bytes]) -> None:
         """`outlines` are by seat. They are read whenever a camera is granted."""

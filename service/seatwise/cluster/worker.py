@@ -51,7 +51,7 @@ class Worker:
         self._id = secrets.token_hex(8)
         self._loop = asyncio.get_running_loop()
         self._cameras: WorkerCameras | None = None
-        self._terms: CentralLease | None = None
+        self._central_lease: CentralLease | None = None
         self._unsent: deque[bytes] = deque(maxlen=MAX_UNSENT)
         self._news = asyncio.Event()
         self._renewed_at = time.monotonic()
@@ -63,7 +63,7 @@ class Worker:
                 await self._link.keep(self._serve)
         finally:
             if self._cameras:
-                await asyncio.to_thread(self._cameras.watch.stop)
+                await asyncio.to_thread(self._cameras.scheduler.stop)
 
     async def _serve(self, connection: BrokerConnection) -> None:
         key = f"{WORKER_KEYS}.{self._id}"
@@ -78,7 +78,7 @@ class Worker:
                 while True:
                     if central := await connection.read(CENTRAL_KEY):
                         await self._accept(central[0], connection, key)
-                    if self._terms:
+                    if self._central_lease:
                         await connection.bucket.put(key, self._lease(connection).encode())
                         self._renewed_at = time.monotonic()
                     await pause(RENEW_S)
@@ -89,7 +89,7 @@ class Worker:
             raise
 
     async def _accept(self, offered: bytes, connection: BrokerConnection, key: str) -> None:
-        """Get ready for the central node's terms, or show it why not and end."""
+        """Load the engine that the central node asks for. If that differs, tell it so and end."""
         try:
             theirs = LeaseHeader.model_validate_json(offered).build
         except ValueError:
@@ -99,51 +99,51 @@ class Worker:
             ) from None
         mine = Build.speaking(theirs.models)
         if not theirs.refusal(mine):
-            terms = CentralLease.model_validate_json(offered)
-            if self._terms and self._terms.work == terms.work:
+            central_lease = CentralLease.model_validate_json(offered)
+            if self._central_lease and self._central_lease.work == central_lease.work:
                 return
-            mine = await self._load_engine(terms)
+            mine = await self._load_engine(central_lease)
         if refusal := theirs.refusal(mine):
             await connection.bucket.put(key, LeaseHeader(name=self._name, build=mine).encode())
             raise SeatwiseError(f"This worker is refused. {refusal}")
 
-    async def _load_engine(self, terms: CentralLease) -> Build:
+    async def _load_engine(self, central_lease: CentralLease) -> Build:
         config, before = self._config, self._cameras
-        self._cameras = self._terms = None
+        self._cameras = self._central_lease = None
         if before:
-            await asyncio.to_thread(before.watch.stop)
-        name = config.engine if "engine" in config.model_fields_set else terms.engine
-        engine = await asyncio.to_thread(load_engine, name, terms.recognition)
+            await asyncio.to_thread(before.scheduler.stop)
+        name = config.engine if "engine" in config.model_fields_set else central_lease.engine
+        engine = await asyncio.to_thread(load_engine, name, central_lease.recognition)
         build = Build.of(name, engine.fingerprint)
-        if not terms.build.refusal(build):
+        if not central_lease.build.refusal(build):
             threads = config.attention.threads
-            pace = terms.pace.model_copy(update={"threads": threads})
+            pace = central_lease.pace.model_copy(update={"threads": threads})
             fits = self._stated_capacity or await asyncio.to_thread(self._estimate, engine, pace)
             self._capacity = max(fits, 1)
             log.info("Ready for up to %d seats with the %s engine", self._capacity, name)
             tools = await asyncio.to_thread(
-                LookTools.load, engine, name, terms.recognition, terms.spacing
+                LookTools.load, engine, name, central_lease.recognition, central_lease.spacing
             )
             self._cameras = WorkerCameras(tools, threads, self._queue)
-            self._terms = terms
+            self._central_lease = central_lease
         return build
 
     def _lease(self, connection: BrokerConnection) -> WorkerLease:
-        assert self._cameras and self._terms
+        assert self._cameras and self._central_lease
         (then, used), now = self._usage, time.monotonic()
         self._usage = now, time.process_time()
         load = (self._usage[1] - used) / (now - then) / usable_cores()
         self._load += 0.3 * (min(load, 1) - self._load)
-        watch, grants = self._cameras.watch, self._cameras.grants
+        scheduler, grants = self._cameras.scheduler, self._cameras.grants
         return WorkerLease(
             name=self._name,
-            build=Build.speaking(self._terms.build.models),
+            build=Build.speaking(self._central_lease.build.models),
             connection=connection.id,
             capacity=self._capacity,
             grants=grants,
             load=round(self._load, 3),
-            late_s=round(watch.late_s, 3) if grants else 0,
-            full=watch.full and bool(grants),
+            late_s=round(scheduler.late_s, 3) if grants else 0,
+            full=scheduler.full and bool(grants),
         )
 
     def _take_orders(self, payload: bytes) -> None:

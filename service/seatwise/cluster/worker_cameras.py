@@ -28,7 +28,7 @@ class WorkerCameras:
     ) -> None:
         """`send` is called on the looking threads, with each `ObservationMessage` encoded."""
         self._outlines: dict[int, bytes] = {}
-        self.watch = LookScheduler(tools, self._report, self._outlines, threads)
+        self.scheduler = LookScheduler(tools, self._report, self._outlines, threads)
         self._send = send
         self._held: dict[int, _GrantedCamera] = {}
         self._sent = Counter[int]()
@@ -49,7 +49,7 @@ class WorkerCameras:
         if not self._held:
             self._reported_at = now
         for seat_id, attention in orders.attention.items():
-            self.watch.attend(seat_id, attention)
+            self.scheduler.attend(seat_id, attention)
         held = {
             camera_id: one
             for camera_id, one in self._held.items()
@@ -66,12 +66,12 @@ class WorkerCameras:
             seats = [seat for one in held.values() for seat in one.config.seats]
             for seat_id in self._outlines.keys() - {seat.id for seat in seats}:
                 del self._outlines[seat_id]
-            self.watch.set_seats(seats)
+            self.scheduler.set_seats(seats)
 
     def release_all(self) -> None:
         self._held = {}
         self._outlines.clear()
-        self.watch.set_seats([])
+        self.scheduler.set_seats([])
 
     def _report(self, observation: Observation) -> None:
         now = self._reported_at = time.monotonic()

@@ -31,9 +31,10 @@ class _Member:
 
 
 class WorkerList:
-    """The bucket drops a lease that ran out without telling anyone, and by a clock that may jump.
+    """The workers that hold a lease, and those that were lately lost or refused.
 
-    So the time since each renewal is counted here too.
+    The bucket drops a lease that ran out without telling anyone, and by a clock that may jump. So
+    the time since each renewal is counted here too.
     """
 
     def __init__(self, build: Build) -> None:
@@ -48,9 +49,9 @@ class WorkerList:
     def renew(self, key: str, value: bytes, now: float) -> WorkerLease | None:
         """The lease, unless its worker is refused."""
         try:
-            greeting = LeaseHeader.model_validate_json(value)
-            if refusal := self._build.refusal(greeting.build):
-                self._note_absent(greeting.name, greeting, WorkerState.REFUSED, refusal, now)
+            header = LeaseHeader.model_validate_json(value)
+            if refusal := self._build.refusal(header.build):
+                self._note_absent(header.name, header, WorkerState.REFUSED, refusal, now)
                 self._members.pop(key, None)
                 return None
             lease = WorkerLease.model_validate_json(value)
@@ -103,11 +104,11 @@ class WorkerList:
         return [records[name] for name in sorted(records)]
 
     def _note_absent(
-        self, name: str, greeting: LeaseHeader, state: WorkerState, problem: str, now: float
+        self, name: str, header: LeaseHeader, state: WorkerState, problem: str, now: float
     ) -> None:
         if state is WorkerState.REFUSED:
             name = self._unique(name)
-        record = WorkerRecord(name, state, greeting.build.version, [], 0, 0, 0, problem)
+        record = WorkerRecord(name, state, header.build.version, [], 0, 0, 0, problem)
         if self._absent.pop(name, (0, None))[1] != record:
             log.warning("Worker %s is %s. %s", name, state, problem)
         self._absent[name] = now, record

@@ -37,8 +37,8 @@ def decode(body: bytes) -> Any:
 class CoconDriver:
     """Reads and writes Televic's CoCon Room Server."""
 
-    def __init__(self, line: ControlHttpClient) -> None:
-        self._line = line
+    def __init__(self, http: ControlHttpClient) -> None:
+        self._http = http
         self._vote_announced: bool | None = None
         """What the last event of this session said."""
 
@@ -102,13 +102,13 @@ class CoconDriver:
     async def listen(self) -> AsyncIterator[ControlEvent]:
         self._vote_announced = None
         with parsing_reply("events"):
-            session = str(decode(await self._line.call("GET", "/CoCon/Connect"))["id"])
+            session = str(decode(await self._http.call("GET", "/CoCon/Connect"))["id"])
             for model in MODELS:
                 query = {"Model": model, "id": session, "details": "true"}
-                await self._line.call("GET", "/CoCon/Subscribe/", query)
+                await self._http.call("GET", "/CoCon/Subscribe/", query)
         yield ControlHint.CONNECTED
         while True:
-            if body := await self._line.poll(f"/CoCon/Notification/id={quote(session, safe='')}"):
+            if body := await self._http.poll(f"/CoCon/Notification/id={quote(session, safe='')}"):
                 with parsing_reply("events"):
                     news = [self._news(name, payload) for name, payload in decode(body).items()]
                 for item in filter(None, news):
@@ -131,7 +131,7 @@ class CoconDriver:
 
     async def _ask(self, call: str, **query: object) -> Any:
         """The reply without its one outer key, which is not always the call's name."""
-        body = await self._line.call("GET", f"/CoCon/{call}{'/' if query else ''}", query)
+        body = await self._http.call("GET", f"/CoCon/{call}{'/' if query else ''}", query)
         with parsing_reply(call):
             reply = decode(body)
             if isinstance(reply, dict):

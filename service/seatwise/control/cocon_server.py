@@ -122,7 +122,10 @@ def encode(document: object) -> bytes:
 
 
 class CoconServer:
-    """An ASGI application. Paths and parameters are taken in any case, with or without a slash."""
+    """Answers CoCon's calls, and sends its events.
+
+    An ASGI application. Paths and parameters are taken in any case, with or without a slash.
+    """
 
     def __init__(self, calls: Mapping[str, Call], room: str, idle_s: float = 30) -> None:
         self.sessions = Sessions(idle_s)

@@ -15,7 +15,10 @@ from seatwise.storage.gallery import Gallery
 
 
 class DelegateLinks:
-    """A link takes the same id and a like name, since a roster may number people differently."""
+    """Which person in the gallery each delegate is.
+
+    A link takes the same id and a like name, since a roster may number people differently.
+    """
 
     def __init__(self, delegates: Mapping[str, Delegate], people: Mapping[str, Person]) -> None:
         self.delegates, self.people = delegates, people

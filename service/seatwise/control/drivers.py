@@ -17,5 +17,5 @@ DRIVERS: dict[str, Callable[[ControlHttpClient], Driver]] = {
 
 @asynccontextmanager
 async def opened_driver(settings: ControlConfig) -> AsyncIterator[Driver]:
-    async with aclosing(ControlHttpClient(settings)) as line:
-        yield DRIVERS[settings.driver](line)
+    async with aclosing(ControlHttpClient(settings)) as http:
+        yield DRIVERS[settings.driver](http)

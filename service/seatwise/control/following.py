@@ -39,11 +39,12 @@ class MeetingFollower:
 
 
 class BadgeFollower:
-    """By the control system's seat: the delegate whose badge is in, or "" if it is not known."""
+    """Follows the badges that are put in and taken out."""
 
     def __init__(self, live: LiveRoom) -> None:
         self._saved = live.saved.value("control:badges", list[tuple[int, str]], [])
         self._inserted = dict(self._saved.get())
+        """By the control system's seat: the delegate whose badge is in, or "" if not known."""
         self._unchecked = set(self._inserted)
         self._reading = ControlState()
 

@@ -24,8 +24,8 @@ NO_MEETING = 412
 class PlixusDriver:
     """Reads and writes Televic's Plixus Core API."""
 
-    def __init__(self, line: ControlHttpClient) -> None:
-        self._line = line
+    def __init__(self, http: ControlHttpClient) -> None:
+        self._http = http
         self._credentials: dict[str, dict[str, Any]] = {}
         """Each delegate's badge and voting right, which a write must send back unchanged."""
 
@@ -84,13 +84,13 @@ class PlixusDriver:
     async def listen(self) -> AsyncIterator[ControlEvent]:
         """An event only says what to read again, since its payload differs between versions."""
         with parsing_reply("events"):
-            reply = json.loads(await self._line.call("POST", "/api/notification/connect"))
+            reply = json.loads(await self._http.call("POST", "/api/notification/connect"))
             session = f"/api/notification/{quote(str(reply['connectionId']), safe='')}"
         for module in MODULES:
-            await self._line.call("POST", f"{session}/modules/{module}/subscribe")
+            await self._http.call("POST", f"{session}/modules/{module}/subscribe")
         yield ControlHint.CONNECTED
         while True:
-            if body := await self._line.poll(f"{session}/nextevent"):
+            if body := await self._http.poll(f"{session}/nextevent"):
                 with parsing_reply("events"):
                     event = json.loads(body)
                     module, name = event["moduleName"].lower(), event["name"].lower()
@@ -111,10 +111,10 @@ class PlixusDriver:
             "seatNumber": seat,
             "presence": "local",
         }
-        await self._line.call("PUT", f"/api/v1/meeting/delegates/{seat}", body=body)
+        await self._http.call("PUT", f"/api/v1/meeting/delegates/{seat}", body=body)
 
     async def unseat(self, meeting: ControlMeeting, delegate: Delegate, seat: int) -> None:
-        await self._line.call("DELETE", f"/api/v1/meeting/delegates/{seat}")
+        await self._http.call("DELETE", f"/api/v1/meeting/delegates/{seat}")
 
     async def apply(self) -> None:
         """Each write reaches the units by itself."""
@@ -124,7 +124,7 @@ class PlixusDriver:
         kept |= {key: record[key] for key in ("badgeId", "votingRight") if key in record}
 
     async def _get(self, path: str) -> Any:
-        return json.loads(await self._line.call("GET", f"/api/v1/{path}") or "null")
+        return json.loads(await self._http.call("GET", f"/api/v1/{path}") or "null")
 
     async def _if_meeting(self, path: str) -> Any:
         """Empty if there is no meeting."""

@@ -9,11 +9,11 @@ from seatwise.domain.errors import SeatwiseError
 
 
 class ControlError(SeatwiseError):
-    """It refused a call, or answered with something else. No message quotes a reply."""
+    """The control system refused a call, or gave a wrong reply. No message quotes a reply."""
 
 
 class Unsupported(ControlError):
-    """It has no such call."""
+    """The control system has no such call."""
 
 
 class Unreachable(ControlError):
@@ -26,7 +26,10 @@ class TooSlow(Unreachable):
 
 @dataclass(frozen=True, slots=True)
 class Delegate:
-    """The only fields that are kept of a record that also holds passwords and addresses."""
+    """A person in the control system's list.
+
+    The only fields that are kept of a record that also holds passwords and addresses.
+    """
 
     id: str
     first_name: str = ""
@@ -60,7 +63,7 @@ class ControlMeeting:
 
 @dataclass(frozen=True, slots=True)
 class ControlState:
-    """Its state at one time."""
+    """The meeting, seating and logins of the control system at one time."""
 
     meeting: ControlMeeting | None = None
     """The one that is running or paused."""
@@ -101,7 +104,10 @@ ControlEvent = ControlMicrophones | Badge | ControlHint
 
 
 class Driver(Protocol):
-    """Every call raises only `ControlError`."""
+    """The calls that Seatwise makes to any control system.
+
+    Every call raises only `ControlError`.
+    """
 
     async def seats(self) -> set[int]: ...
 

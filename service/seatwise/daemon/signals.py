@@ -13,7 +13,9 @@ STOP_WITHIN_S = 4.0
 
 
 class Signals:
-    """Make it before any other thread, since threads inherit the mask that it sets.
+    """Waits for the signals to stop and to reload.
+
+    Make it before any other thread, since threads inherit the mask that it sets.
 
     Until `direct_to`, a stop ends the process at once: start-up writes only in transactions.
     """

@@ -2,7 +2,10 @@
 
 
 class SeatwiseError(Exception):
-    """The message names the cause and the fix, and is shown without a traceback."""
+    """A fault that a user can fix.
+
+    The message names the cause and the fix, and is shown without a traceback.
+    """
 
 
 class NotFound(SeatwiseError):

@@ -81,7 +81,10 @@ class Speaker(Microphone[Who], Generic[Who]):
 
 
 class Floor(_MentionsPeople, Generic[Who]):
-    """`seat`, `label` and `person` are of the microphone that opened last, or null."""
+    """Who speaks, and who asks to.
+
+    `seat`, `label` and `person` are of the microphone that opened last, or null.
+    """
 
     seat: int | None
     label: str | None
@@ -151,7 +154,10 @@ class PauseEvent(Envelope):
 
 
 class Signal(Envelope):
-    """A heartbeat repeats the last `seq`. After a reset, take the snapshot again."""
+    """An event that is about the stream itself.
+
+    A heartbeat repeats the last `seq`. After a reset, take the snapshot again.
+    """
 
     type: Literal["heartbeat", "reset"]
 

@@ -10,7 +10,10 @@ from seatwise.domain.looks import CameraHealth
 
 @dataclass(frozen=True, slots=True)
 class Moment:
-    """Durations use `steady_s`. `utc` is only for people to read, since a board's clock jumps."""
+    """One instant, by two clocks.
+
+    Durations use `steady_s`. `utc` is only for people to read, since a board's clock jumps.
+    """
 
     steady_s: float
     utc: datetime

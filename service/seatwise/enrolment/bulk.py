@@ -86,8 +86,7 @@ class BulkEnrolment:
         for person in self._with_new_faces:
             for found in finder.like(person.id):
                 if other := self._gallery.person(found.person_id):
-                    name = other.label
-                    yield f"{person.name}: {found.warning(name)}"
+                    yield f"{person.name}: {found.warning(other.label)}"
 
     def _examine(self, name: str, path: Path, person: Person | None) -> tuple[Source, str | None]:
         """Also gives the id of the person of that name who has this file already, if any."""
@@ -131,7 +130,7 @@ def _refusal(proposal: Proposal, file: str, name_is_sure: bool, face_is_sure: bo
     same = f"--id {known.id}" if known else "--id with an id from `seatwise people list`"
     fix = f"pass --new if this is someone else of that name, or {same} if it is the same person"
     if proposal.name_doubt and not name_is_sure:
-        return f"{proposal.name_doubt.partition(';')[0]}; {fix}"
+        return f"{proposal.name_doubt.cause}; {fix}"
     if not face_is_sure and any(stray.name == file for stray in proposal.strays):
         return f"the face does not match the other photos of {proposal.person.name}; {fix}"
     return proposal.listing.problem

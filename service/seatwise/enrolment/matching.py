@@ -31,7 +31,10 @@ class FileMatch:
 
 
 class FileMatcher:
-    """The file column decides first, then the name, then the id, each exactly before loosely."""
+    """Finds the row of a roster that a file belongs to.
+
+    The file column decides first, then the name, then the id, each exactly before loosely.
+    """
 
     def __init__(self, listings: Sequence[Listing]) -> None:
         self._listings = listings

@@ -23,7 +23,7 @@ class AttendeeReport:
 
 
 class AttendeeCheck:
-    """Makes that report. It waits on the disk."""
+    """Makes an `AttendeeReport`. It waits on the disk."""
 
     def __init__(self, gallery: Gallery, search: PeopleSearch, fingerprint: str) -> None:
         self._gallery, self._search, self._fingerprint = gallery, search, fingerprint

@@ -23,6 +23,17 @@ SAME_PERSON = 2.0
 odds of about 7 to 1, set by judgement: a refusal costs a click, and a wrong face costs a name."""
 
 
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """Why an entry is held back, and what an operator can do about it in a preview."""
+
+    cause: str
+    advice: str
+
+    def __str__(self) -> str:
+        return f"{self.cause}; {self.advice}"
+
+
 @dataclass(slots=True)
 class Proposal:
     """What storing one entry would do."""
@@ -35,7 +46,7 @@ class Proposal:
     known: Person | None = None
     by_name: bool = False
     """Only a name ties the entry to the known person, so it may be someone else of that name."""
-    name_doubt: str | None = None
+    name_doubt: Doubt | None = None
     """Why it is not clear who this is."""
     strays: list[Source] = field(default_factory=list)
     """The sources whose face does not match the person's others."""
@@ -67,13 +78,11 @@ class Proposal:
     @property
     def doubt(self) -> str | None:
         """Why it is not stored until an operator decides."""
-        if not self.strays:
-            return self.name_doubt
-        face_doubt = (
-            f"the face in {', '.join(source.name for source in self.strays)} does not match their "
-            "other photos; leave the wrong one out, or approve it if it is the same person"
-        )
-        return ". Also, ".join(filter(None, (self.name_doubt, face_doubt)))
+        doubts = [self.name_doubt] if self.name_doubt else []
+        if files := ", ".join(source.name for source in self.strays):
+            advice = "leave the wrong one out, or approve it if it is the same person"
+            doubts.append(Doubt(f"the face in {files} does not match their other photos", advice))
+        return ". Also, ".join(map(str, doubts)) or None
 
     @property
     def change(self) -> Literal["new", "changed", "unchanged", "unusable"]:
@@ -146,9 +155,9 @@ class Review:
             for found in finder.like(person_id):
                 other = fresh.get(found.person_id)
                 if person := other.person if other else self._gallery.person(found.person_id):
-                    name = person.label
-                    proposal.warnings.append(found.warning(name))
-                    proposal.same_face_as = name if found.same_face else proposal.same_face_as
+                    proposal.warnings.append(found.warning(person.label))
+                    if found.same_face:
+                        proposal.same_face_as = person.label
 
     def _identify(self, key: int, entry: Entry) -> Proposal:
         earlier_id = entry.person_id or entry.seen_as
@@ -168,9 +177,9 @@ class Review:
         elif known := self._gallery.with_external_id(listing.external_id or ""):
             proposal.known = known
             if name_key(known.name) != name_key(listing.name):
-                proposal.name_doubt = (
-                    f"the id {listing.external_id} belongs to {known.name}; approve it if "
-                    "this is the same person with a new name, and else change the id"
+                proposal.name_doubt = Doubt(
+                    f"the id {listing.external_id} belongs to {known.name}",
+                    "approve it if this is the same person with a new name, and else change the id",
                 )
         elif namesakes := self._gallery.named(listing.name):
             self._identify_among_namesakes(proposal, namesakes)
@@ -194,9 +203,9 @@ class Review:
         if len(fitting) == 1:
             proposal.known, proposal.by_name = fitting[0], True
         elif fitting:
-            proposal.name_doubt = (
-                f"{len(fitting)} people have this name; give the id of the one you mean, "
-                "or approve this as one more"
+            proposal.name_doubt = Doubt(
+                f"{len(fitting)} people have this name",
+                "give the id of the one you mean, or approve this as one more",
             )
         else:
             proposal.warnings.append("someone else has this name; merge them if need be")
@@ -207,17 +216,18 @@ class Review:
         others = [
             one for one in self._gallery.formerly_named(name) if not _has_another_id(one, listing)
         ]
-        doubt = (
-            "{known} was called {name} before; approve it if it is them, and else use another name"
-        )
+        cause = "{known} was called {name} before"
+        advice = "approve it if it is them, and else use another name"
         if not others and listing.name_may_be_partial:
             others = [one for one in self._gallery.people() if shared_words(name, one.name)]
-            doubt = "this may be {known} of the gallery; use the full name"
+            cause, advice = "this may be {known} of the gallery", "use the full name"
         by_face = [one for one in others if self._shows(proposal, one)]
         if likeliest := by_face or sorted(others, key=lambda one: not one.declined):
             proposal.known, proposal.by_name = likeliest[0], True
             if len(by_face) != 1:
-                proposal.name_doubt = doubt.format(known=likeliest[0].name, name=name)
+                proposal.name_doubt = Doubt(
+                    cause.format(known=likeliest[0].name, name=name), advice
+                )
 
     def _surely(self, entry: Entry, proposal: Proposal, known: Person) -> bool:
         """Among several entries that all fit one known person, this one is them."""
@@ -249,9 +259,9 @@ class Review:
         if not proposal.fresh:
             return
         if not known and (declined := self._declined_namesake(listing.name)):
-            proposal.name_doubt = (
-                f"someone of this name has declined ({declined.name}); approve it only if this "
-                "is another"
+            proposal.name_doubt = Doubt(
+                f"someone of this name has declined ({declined.name})",
+                "approve it only if this is another",
             )
         proposal.strays = self._strays(proposal.fresh, known)
 

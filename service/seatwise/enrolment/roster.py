@@ -15,8 +15,10 @@ from seatwise.domain.errors import Refused, SeatwiseError
 from seatwise.domain.names import check_name, name_key, text_key, with_distinction
 from seatwise.enrolment.archives import open_archive
 from seatwise.enrolment.tables import (
-    MAX_TABLE_BYTES,
     Row,
+    WrongEncoding,
+    check_size,
+    decode,
     find_table,
     heading_key,
     parse_table,
@@ -135,10 +137,7 @@ def read_roster(
 
     `chosen` says what an operator wants some headings to be used as.
     """
-    if len(content) > MAX_TABLE_BYTES:
-        raise SeatwiseError(
-            f"{source} is over {MAX_TABLE_BYTES // 10**6} MB; is it the right file?"
-        )
+    check_size(content, source)
     uses = {text_key(heading): text_key(use) for heading, use in (chosen or {}).items()}
     if unknown := set(uses.values()) - {IGNORE, *COLUMNS}:
         known = ", ".join([*COLUMNS, IGNORE])
@@ -202,17 +201,11 @@ def _use(column: str) -> str:
 
 def _text(content: bytes, source: str, encoding: str) -> str:
     try:
-        text = content.decode(encoding)
-    except LookupError:
-        raise SeatwiseError(f"There is no encoding {encoding}; try cp1252 or utf-16") from None
-    except UnicodeError:
-        text = "\0"
-    if "\0" in text:
-        kind = encoding.removesuffix("-sig").upper()
+        text = decode(content, source, encoding)
+    except WrongEncoding as error:
         raise SeatwiseError(
-            f"{source} is neither XLSX nor {kind} text; save it as 'Excel Workbook (.xlsx)' or "
-            "'CSV UTF-8', or name its encoding"
-        )
+            f"{error} (in Excel: 'CSV UTF-8') or as XLSX, or name its encoding"
+        ) from None
     if text.count("\n") > 20 * MAX_ROWS:
         raise SeatwiseError(f"{source} has over {MAX_ROWS:,} rows; split it")
     return text

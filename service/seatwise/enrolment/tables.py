@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,20 +39,30 @@ class WrongEncoding(SeatwiseError):
 
 def read_text(path: Path, encoding: str = "utf-8-sig") -> str:
     try:
-        if path.stat().st_size > MAX_TABLE_BYTES:
-            raise SeatwiseError(
-                f"{path} is over {MAX_TABLE_BYTES // 10**6} MB; is it the right file?"
-            )
-        text = path.read_text(encoding)
+        with path.open("rb") as file:
+            content = file.read(MAX_TABLE_BYTES + 1)
     except OSError as error:
         raise SeatwiseError(f"Cannot read {path}: {error.strerror}") from error
-    except LookupError as error:
-        raise SeatwiseError(f"There is no encoding {encoding}; try cp1252 or utf-16") from error
-    except UnicodeError as error:
-        raise _not_text(path, encoding) from error
-    if "\0" in text:
-        raise _not_text(path, encoding)
-    return text
+    check_size(content, str(path))
+    return io.StringIO(decode(content, str(path), encoding), newline=None).read()
+
+
+def check_size(content: bytes, source: str) -> None:
+    if len(content) > MAX_TABLE_BYTES:
+        limit = MAX_TABLE_BYTES // 10**6
+        raise SeatwiseError(f"{source} is over {limit} MB; is it the right file?")
+
+
+def decode(content: bytes, source: str, encoding: str) -> str:
+    """`source` is the file's name, for messages."""
+    try:
+        with suppress(UnicodeError):
+            if "\0" not in (text := content.decode(encoding)):
+                return text
+    except LookupError:
+        raise SeatwiseError(f"There is no encoding {encoding}; try cp1252 or utf-16") from None
+    kind = encoding.removesuffix("-sig").upper()
+    raise WrongEncoding(f"{source} is not {kind} text; save it with the encoding UTF-8")
 
 
 def heading_key(cell: str) -> str:
@@ -121,8 +132,3 @@ def _header(
         if places.keys() >= set(required) and len(places) > len(best[1]):
             best = index, places
     return best
-
-
-def _not_text(path: Path, encoding: str) -> SeatwiseError:
-    kind = encoding.removesuffix("-sig").upper()
-    return WrongEncoding(f"{path} is not {kind} text; save it with the encoding UTF-8")

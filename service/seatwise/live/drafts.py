@@ -39,7 +39,10 @@ SEATS_AT_ONCE = 6
 
 
 class NewDraft(PersonDetails):
-    """For one new person give `name`, for one who is known `person`, and for a roster nothing."""
+    """What a draft starts with.
+
+    For one new person give `name`, for one who is known `person`, and for a roster nothing.
+    """
 
     name: Name | None = None
     person: str | None = None

@@ -37,7 +37,10 @@ LookObserver = Callable[[SeatLook, Scores | None], None]
 
 
 class LiveRoom:
-    """Use it only on the event loop. Outside `live/`, seats are read as frozen records."""
+    """The running room.
+
+    Use it only on the event loop. Outside `live/`, seats are read as frozen records.
+    """
 
     def __init__(self, config: Config, fingerprint: str, saved: SavedState) -> None:
         self.config, self.fingerprint, self.saved = config, fingerprint, saved

@@ -17,7 +17,10 @@ from seatwise.live.event_stream import RESUMABLE, EventStream
 
 
 class _PeerFilter(AsyncioAuthenticator):
-    """pyzmq allows single addresses only, and a room's peers are often a subnet."""
+    """Lets only the allowed peers subscribe.
+
+    pyzmq allows single addresses only, and a room's peers are often a subnet.
+    """
 
     def __init__(self, context: zmq.asyncio.Context, settings: EventsConfig) -> None:
         super().__init__(context)
@@ -36,16 +39,16 @@ class _PeerFilter(AsyncioAuthenticator):
 async def publishing(settings: EventsConfig, events: EventStream) -> AsyncIterator[None]:
     """A subscriber that falls `RESUMABLE` events behind loses the newer ones, and sees the gap."""
     context = zmq.asyncio.Context()
-    gate = _PeerFilter(context, settings)
+    peer_filter = _PeerFilter(context, settings)
     socket = context.socket(zmq.PUB)
     try:
         socket.sndhwm, socket.tcp_maxrt, socket.maxmsgsize = RESUMABLE, STUCK_MS, 4096
         socket.ipv6 = ":" in settings.listen.host
         if settings.allowed_peers or settings.curve_key:
-            gate.start()
+            peer_filter.start()
             socket.zap_domain = b"events"
         if settings.curve_key:
-            _use_curve(socket, gate, settings)
+            _use_curve(socket, peer_filter, settings)
         try:
             socket.bind(f"tcp://{settings.listen}")
         except zmq.ZMQError as error:
@@ -64,12 +67,14 @@ async def publishing(settings: EventsConfig, events: EventStream) -> AsyncIterat
             with suppress(asyncio.CancelledError):
                 await relaying
     finally:
-        gate.stop()
+        peer_filter.stop()
         socket.close(linger=200)
         context.term()
 
 
-def _use_curve(socket: zmq.asyncio.Socket, gate: _PeerFilter, settings: EventsConfig) -> None:
+def _use_curve(
+    socket: zmq.asyncio.Socket, peer_filter: _PeerFilter, settings: EventsConfig
+) -> None:
     assert settings.curve_key is not None and settings.curve_clients is not None
     try:
         public, secret = zmq.auth.load_certificate(settings.curve_key)
@@ -78,5 +83,5 @@ def _use_curve(socket: zmq.asyncio.Socket, gate: _PeerFilter, settings: EventsCo
         raise SeatwiseError(f"Cannot load the CURVE keys under [events]: {error}") from None
     if secret is None:
         raise SeatwiseError(f"{settings.curve_key} has no secret key. Use the .key_secret file.")
-    gate.configure_curve("events", settings.curve_clients)
+    peer_filter.configure_curve("events", settings.curve_clients)
     socket.curve_publickey, socket.curve_secretkey, socket.curve_server = public, secret, True

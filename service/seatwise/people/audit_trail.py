@@ -80,8 +80,7 @@ class _Describer:
         person = self._person(person_id)
         if person is None:
             return f"erased person {person_id[:8]}"
-        name = person.label
-        return f"{name}: {', '.join(in_words(changes))}" if changes else name
+        return f"{person.label}: {', '.join(in_words(changes))}" if changes else person.label
 
     def _detail(self, key: str, value: Any) -> str:
         if key in ("batch", "draft") and value in self._sources:

@@ -6,10 +6,8 @@ from datetime import date, datetime, time, timedelta
 
 from seatwise.domain.errors import Refused
 
-SPELLINGS = (
-    *("%Y %m %d", "%d %m %Y", "%d %m %y"),
-    *("%d %b %Y", "%d %B %Y", "%d %b %y", "%b %d %Y", "%B %d %Y"),
-)
+NUMERIC = ("%Y %m %d", "%d %m %Y", "%d %m %y")
+WITH_MONTH_NAME = ("%d %b %Y", "%d %B %Y", "%d %b %y", "%b %d %Y", "%B %d %Y")
 MONTH_FIRST = ("%m %d %Y", "%m %d %y")
 SPREADSHEET_DAY_0 = date(1899, 12, 30)
 
@@ -22,7 +20,7 @@ def read_date(text: str) -> date:
     words = " ".join(re.findall(r"\w+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", day)))
     words = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", words)
     readings = set()
-    for spelling in SPELLINGS + (() if "." in day else MONTH_FIRST):
+    for spelling in NUMERIC + WITH_MONTH_NAME + (() if "." in day else MONTH_FIRST):
         with suppress(ValueError):
             readings.add(datetime.strptime(words, spelling).date())  # noqa: DTZ007
     readings = {reading for reading in readings if 1990 < reading.year < 2200}

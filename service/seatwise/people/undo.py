@@ -39,7 +39,7 @@ class UndoEffect:
 
 @dataclass(slots=True)
 class _Undone:
-    """The same, with the ids that the erasure and the audit log need."""
+    """An `UndoEffect`, with the ids that the erasure and the audit log need."""
 
     effect: UndoEffect
     erased_ids: list[str] = field(default_factory=list)

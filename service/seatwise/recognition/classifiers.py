@@ -52,7 +52,10 @@ class OpenSet:
 
 @dataclass(frozen=True, slots=True)
 class TrainedOnAttendees:
-    """The paper's classifier says who it is, and the prior only whether that is a stranger."""
+    """A classifier that is fitted to the enrolled people alone.
+
+    The paper's classifier says who it is, and the prior only whether that is a stranger.
+    """
 
     discriminant: Discriminant
     prior: Prior

@@ -25,7 +25,10 @@ needed. Two clear looks reach it. The best stretch of 14 printed photos reached 
 
 
 class LifeCheck:
-    """Both checks must pass: the face must move as no flat picture can, and not look printed."""
+    """Decides whether one track shows a person or a picture.
+
+    Both checks must pass: the face must move as no flat picture can, and not look printed.
+    """
 
     def __init__(self, enabled: bool, now: float, skip_looks: int = 0) -> None:
         """The first `skip_looks` may have been compared with the face that was here before."""

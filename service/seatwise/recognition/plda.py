@@ -100,7 +100,10 @@ def sum_by(owners: NDArray[np.intp], values: Floats) -> Floats:
 
 
 class Gaussians:
-    """With `quadratic` (QDA) each person has variances of their own; without (PLDA), shared."""
+    """One Gaussian for each enrolled person.
+
+    With `quadratic` (QDA) each person has variances of their own; without (PLDA), shared.
+    """
 
     def __init__(
         self, prior: Prior, person_ids: Sequence[str], vectors: Vectors, quadratic: bool = False

@@ -35,7 +35,10 @@ class Scores:
 
 
 class Classifier(Protocol):
-    """Fitted to one state of the gallery, and never changed, so threads may share it."""
+    """Scores a face against the gallery.
+
+    Fitted to one state of the gallery, and never changed, so threads may share it.
+    """
 
     def score(self, vector: Vector) -> Scores: ...
 
@@ -54,7 +57,10 @@ class Likeness(Protocol):
 
 
 class Window:
-    """Looks at one sitter are correlated, so their probabilities are averaged, not multiplied."""
+    """The scores of the latest looks at one face.
+
+    Looks at one sitter are correlated, so their probabilities are averaged, not multiplied.
+    """
 
     def __init__(self, size: int) -> None:
         self._looks: deque[tuple[Scores, float]] = deque(maxlen=size)

@@ -60,7 +60,10 @@ class _TrackState:
 
 
 class CameraTracks:
-    """A track ends when its face becomes another's. A face that comes back keeps its history."""
+    """The tracks of one camera, and whose face each shows.
+
+    A track ends when its face becomes another's. A face that comes back keeps its history.
+    """
 
     def __init__(self, rules: NamingRules, picture_check: bool) -> None:
         self._rules, self._picture_check = rules, picture_check

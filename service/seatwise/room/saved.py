@@ -11,7 +11,7 @@ from seatwise.room.seat import OperatorWord, RoomSeat, Sitter
 
 @dataclass(frozen=True, slots=True)
 class SavedSeat:
-    """All but the seat's record."""
+    """What is saved of a seat for the next start, apart from its record."""
 
     occupied: bool = False
     paused: bool = False

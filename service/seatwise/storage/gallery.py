@@ -64,7 +64,10 @@ INSERT OR IGNORE INTO gallery_revision VALUES (0, 0);
 
 @dataclass(frozen=True, slots=True)
 class Faces:
-    """Row i of `vectors` is a sample of `person_ids[i]`."""
+    """The vectors of many samples, with their owners.
+
+    Row i of `vectors` is a sample of `person_ids[i]`.
+    """
 
     person_ids: list[str]
     vectors: Vectors

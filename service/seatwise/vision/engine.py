@@ -38,7 +38,7 @@ class Features(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Engine:
-    """Any number of threads may share one."""
+    """A face detector together with a kind of features. Any number of threads may share one."""
 
     detector: Detector
     features: Features

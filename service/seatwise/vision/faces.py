@@ -17,7 +17,7 @@ SIDE_PX = 48
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Face:
-    """In the pixels of the picture in which it was found."""
+    """One detected face, in the pixels of the picture in which it was found."""
 
     box: Box
     score: float

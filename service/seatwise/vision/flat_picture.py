@@ -73,7 +73,9 @@ class _Pose:
 
 
 class FlatPictureCheck:
-    """Follows the poses of one face.
+    """Tells whether a face moves as no flat picture can.
+
+    It follows the poses of one face.
 
     One odd look, such as a damaged frame or a passing hand, makes a second pose. So only three
     poses that all differ from each other count as movement.

@@ -17,10 +17,12 @@ noise at least two fifths."""
 
 
 class FreezeWatch:
-    """A picture is frozen if nothing in it changes, or if nothing but a clock does.
+    """Notices that a camera is frozen.
 
-    An empty room under a clock looks just like a frozen one. So a clock is excused only with a
-    face in a seat, which would have moved.
+    A picture is frozen if nothing in it changes, or if nothing but a clock does.
+
+    An empty room under a clock looks just like a frozen one. So a clock is excused only with a face
+    in a seat, which would have moved.
     """
 
     def __init__(self) -> None:

@@ -30,7 +30,7 @@ HOW_TO_GET_IT = (
 
 
 class PrintModel:
-    """Any number of threads may share one."""
+    """MiniFASNetV2, which tells a real face from a print. Any number of threads may share one."""
 
     def __init__(self, engine: EngineName) -> None:
         """Raises `ModelsMissing`. The classic engine downloads nothing by itself."""

@@ -40,7 +40,10 @@ PREVIEW_PX = 480
 
 
 class SeatView:
-    """Call `show` with each picture, then the other methods, and `release_picture` last."""
+    """One seat's part of a camera's picture.
+
+    Call `show` with each picture, then the other methods, and `release_picture` last.
+    """
 
     def __init__(self, seat: SeatConfig, outline: bytes | None = None) -> None:
         self.seat = seat

@@ -106,7 +106,7 @@ class CameraMonitor:
 
         Packet sizes miss some changes, so a long GOP is decoded rather than waited for.
         """
-        every_s, gop_s = self.attention.look_every_s, self.camera.holder.cheap_every_s
+        every_s, gop_s = self.attention.look_every_s, self.camera.buffer.cheap_every_s
         if every_s < CALM_FROM_S:
             return every_s, every_s
         latest_s = every_s + min(gop_s / 2, every_s / 4)

@@ -33,7 +33,9 @@ def share_one_heap() -> None:
 
 
 class LookScheduler:
-    """A camera waits for one look at most, and the longest overdue goes first.
+    """Decides which camera is looked at next, and runs the looks on its threads.
+
+    A camera waits for one look at most, and the longest overdue goes first.
 
     So under overload all cameras slow down alike, and each look still takes a fresh picture.
     """

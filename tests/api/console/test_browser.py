@@ -246,7 +246,7 @@ def test_saving_keeps_another_operators_changes_and_consent_keeps_what_is_typed(
     )
 
 
-def test_ready_lists_one_face_under_two_names_until_they_are_merged(page, enrol):
+def test_ready_lists_one_face_under_two_names_until_they_are_merged(page, site, enrol):
     for name in ("First Name", "Second Name"):
         enrol(name, 0, notice="Notice 1")
     page.goto("#/ready")
@@ -254,8 +254,11 @@ def test_ready_lists_one_face_under_two_names_until_they_are_merged(page, enrol)
     press(page, "Merge…")
     expect(page.get_by_role("dialog").locator("img")).to_have_count(2)
     expect(page.get_by_role("dialog")).to_contain_text("Record ")
+    press(page, "Keep the other one instead")
     press(page, "Merge")
     expect(page.get_by_text("No face has two names")).to_be_visible()
+    (kept,) = site.http.get("/api/v1/people").json()["people"]
+    assert kept["name"] == "Second Name"
 
 
 @pytest.mark.parametrize("typed", ["seat 2", "example michal"])

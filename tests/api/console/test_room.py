@@ -76,6 +76,21 @@ def test_the_whole_room_is_enrolled_from_a_plan_and_can_be_undone(site):
     assert (names(site), name_in(site.seat(1))) == ([], None)
 
 
+def test_a_sitter_is_enrolled_by_command_and_the_audit_log_follows_the_draft(site):
+    site.cameras[1].show(NAMES[0])
+    result = site.run("enroll-seat", 1, "--name", "At the seat")
+    assert result.returncode == 0, result.stderr
+    site.await_seat(1, "At the seat", by="face")
+    stored, captured, started = site.http.get("/api/v1/audit?limit=3").json()
+    assert [line["action"] for line in (started, captured, stored)] == [
+        "start enrolment",
+        "capture faces",
+        "store enrolment",
+    ]
+    assert captured["details"] == {"draft": stored["details"]["batch"], "seat": 1}
+    assert stored["names"] == ["At the seat"]
+
+
 def test_people_seated_by_hand_are_enrolled_unless_they_declined(site):
     for seat, declined in ((1, False), (2, True)):
         site.cameras[seat].show(NAMES[seat])

@@ -5,6 +5,7 @@ import { button, count, dialog, field, fill, h, toast } from "./dom.js";
 import { face } from "./pictures.js";
 
 const MAX_LISTED = 500;
+const SHARED_USES = ["consent", "declined"];
 const USES = {
   ignore: "Ignored",
   name: "Name",
@@ -34,8 +35,9 @@ export const entryDetails = (entry) =>
 export function rosterColumns(path, columns, reload) {
   function choice({ heading, used_as: usedAs }) {
     const onchange = ({ target }) => {
-      // The column that had this use loses it.
-      const others = (one) => (one.used_as === target.value ? "ignore" : one.used_as);
+      // The column that had this use loses it, unless it may hold someone's refusal.
+      const loses = (one) => one.used_as === target.value && !SHARED_USES.includes(one.used_as);
+      const others = (one) => (loses(one) ? "ignore" : one.used_as);
       const pairs = columns.map((one) => [one.heading, others(one)]);
       const uses = Object.fromEntries(pairs.reverse()); // of two equal headings, the first counts
       api("PUT", `${path}/columns`, { columns: { ...uses, [heading]: target.value } })

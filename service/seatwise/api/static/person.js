@@ -52,7 +52,9 @@ export async function personPage(root, signal, id) {
         button("Cancel", () => finish()),
       ),
     ]);
-    if (other && (await mergePeople(person, other))) await personPage(root, signal, id);
+    const keptId = other && (await mergePeople(person, other));
+    if (keptId === id) await personPage(root, signal, id);
+    else if (keptId) location.hash = `#/person/${keptId}`;
   }
 
   async function erase() {
@@ -90,15 +92,21 @@ export async function personPage(root, signal, id) {
   );
 }
 
-/** Asks first. Gives true if they were merged. */
+/** Asks first, and lets the operator choose who stays. Gives that person's id if they were merged. */
 export async function mergePeople(kept, other) {
   const card = (role, person) =>
     h("div", h("h3", role), identity(person), h("small", `Record ${person.id.slice(0, 8)}`));
-  const pair = h("div.fields", card("Stays", kept), card("Goes", other));
+  const pair = h("div.fields");
+  const show = () => fill(pair, card("Stays", kept), card("Goes", other));
+  const swap = button("Keep the other one instead", () => {
+    [kept, other] = [other, kept];
+    show();
+  });
   const effect = h("p", "The faces and history of the second pass to the first. This is for good.");
-  if (!(await ask("Merge them?", "Merge", "danger", pair, effect))) return false;
+  show();
+  if (!(await ask("Merge them?", "Merge", "danger", pair, h("p", swap), effect))) return null;
   await api("POST", `people/${kept.id}/merge`, { person: other.id });
-  return true;
+  return kept.id;
 }
 
 function faces(person, again) {

@@ -36,17 +36,17 @@ OPERATOR = "Demo operator"
 def run_demo(seconds: float | None, camera: str | None, name: str) -> None:
     with (
         tempfile.TemporaryDirectory(prefix="seatwise-demo-") as folder,
-        closing(DemoMeeting()) as play,
+        closing(DemoMeeting()) as meeting,
     ):
-        seats = [{"id": seat, "source": unit.address} for seat, unit in play.units.items()]
+        seats = [{"id": seat, "source": unit.address} for seat, unit in meeting.units.items()]
         if camera:
             try:
                 parse_source(camera)
             except ValueError as error:
                 raise SeatwiseError(f"--camera: {error}.") from None
             seats.append({"id": OWN_SEAT, "source": camera})
-            play.hall.seats.append(OWN_SEAT)
-            play.hall.add_delegate("", name)
+            meeting.hall.seats.append(OWN_SEAT)
+            meeting.hall.add_delegate("", name)
         settings: dict[str, Any] = {
             "data_dir": Path(folder),
             "engine": _engine_name(),
@@ -56,9 +56,9 @@ def run_demo(seconds: float | None, camera: str | None, name: str) -> None:
             "control": {"url": free_address(), "write": "on", "seating_gives_votes": False},
             "seats": seats,
         }
-        _enrol(Config.model_validate(settings), play, name if camera else None)
+        _enrol(Config.model_validate(settings), meeting, name if camera else None)
         try:
-            uvloop.run(_perform(settings, play, seconds))
+            uvloop.run(_perform(settings, meeting, seconds))
         finally:
             FaceMemory(Path(folder)).path.unlink(missing_ok=True)
 
@@ -73,12 +73,12 @@ def _engine_name() -> EngineName:
     return "neural"
 
 
-def _enrol(config: Config, play: DemoMeeting, newcomer: str | None) -> None:
+def _enrol(config: Config, meeting: DemoMeeting, newcomer: str | None) -> None:
     with closing(Database(config.data_dir)) as database:
         gallery, engine = Gallery(database), load_engine(config.engine, config.recognition)
         enrolment = BulkEnrolment(gallery, engine, Terms(), OPERATOR, "AT&T face set")
-        added = sum(not outcome.refusal for outcome in enrolment.run(play.enrolment))
-        print(f"Enrolled {len(play.enrolment)} people from {added} photos of the AT&T face set.")
+        added = sum(not outcome.refusal for outcome in enrolment.run(meeting.enrolment))
+        print(f"Enrolled {len(meeting.enrolment)} people from {added} photos of the AT&T face set.")
         print("They are stills, so the demo turns off the check that refuses pictures of people.")
         if newcomer:
             print("Look at the camera for a few seconds.", flush=True)
@@ -87,18 +87,18 @@ def _enrol(config: Config, play: DemoMeeting, newcomer: str | None) -> None:
             print(f"Enrolled {newcomer}, for seat {OWN_SEAT}. Nothing is kept after the demo.")
 
 
-async def _perform(settings: dict[str, Any], play: DemoMeeting, seconds: float | None) -> None:
+async def _perform(settings: dict[str, Any], meeting: DemoMeeting, seconds: float | None) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     config = Config.model_validate(settings)
     port = Address.parse(settings["control"]["url"]).port
-    async with simulating(play.hall, port), started(config) as service:
+    async with simulating(meeting.hall, port), started(config) as service:
         display, url = Display(service.live), config.http.local_url
         operator = add_operator(config.data_dir, OPERATOR)
         print(f"Open the console: {sign_in_link(url, operator)}")
         print(f"The lower third: {url}/captions?token={load_tokens(config.data_dir).read_only}")
         print(f"Events are on tcp://{config.events.listen}. Ctrl+C stops.", flush=True)
-        async with running(display.show(), play.perform(display.narrate)):
+        async with running(display.show(), meeting.perform(display.narrate)):
             with suppress(TimeoutError):
                 await asyncio.wait_for(stop.wait(), seconds)

@@ -83,11 +83,11 @@ def _first_picture(camera: Camera) -> Picture | str:
 
 
 def _judge_stream(subject: str, camera: Camera, picture: Picture) -> Iterator[CheckResult]:
-    holder, gop_s = camera.holder, 0.0
-    detail = f"{camera.config.source} sends {holder.codec}, {picture.width} x {picture.height}"
-    if holder.codec != "jpeg":
+    buffer, gop_s = camera.buffer, 0.0
+    detail = f"{camera.config.source} sends {buffer.codec}, {picture.width} x {picture.height}"
+    if buffer.codec != "jpeg":
         time.sleep(GOP_WATCH_S)
-        gop_s = holder.cheap_every_s
+        gop_s = buffer.cheap_every_s
     if gop_s > MAX_GOP_S:
         fix = "Set the camera's keyframe interval (GOP) to one second: it costs less and is faster."
         yield warn(subject, f"{detail}, with keyframes over 2 s apart", fix)

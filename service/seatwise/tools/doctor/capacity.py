@@ -32,7 +32,10 @@ IN_SERVICE = 1.2
 
 @dataclass(frozen=True, slots=True)
 class Stages:
-    """CPU milliseconds for one call, on 720p H.264 with the keyframes of a 2 Mb/s stream."""
+    """The time that each stage takes on this machine.
+
+    CPU milliseconds for one call, on 720p H.264 with the keyframes of a 2 Mb/s stream.
+    """
 
     decode: float
     follow: float

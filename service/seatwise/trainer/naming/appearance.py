@@ -25,7 +25,10 @@ LOOKS = 1.5
 
 
 class PldaAppearance:
-    """Knows from the prior how faces differ in general, and so can tell a guest from the cast."""
+    """Tells which tracks show one person, by PLDA.
+
+    It knows from the prior how faces differ in general, and so can tell a guest from the cast.
+    """
 
     def __init__(self, footage: Footage, prior: Prior) -> None:
         self._footage, self._prior = footage, prior
@@ -74,7 +77,9 @@ class PldaAppearance:
 
 
 class LearntAppearance:
-    """P(x | person) is taken as proportional to the learner's P(person | x), as the paper has it.
+    """Tells which tracks show one person, by a classifier that is fitted to the recording.
+
+    P(x | person) is taken as proportional to the learner's P(person | x), as the paper has it.
 
     A track is scored by a learner that has not seen it, or it would only echo its own label.
     """

@@ -21,7 +21,7 @@ MIN_WEIGHT = 0.02
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Beliefs:
-    """Each is (tracks,)."""
+    """The likeliest name of each track, and its probability. Each array is (tracks,)."""
 
     names: Indices
     """The likeliest name, or `UNLABELLED`."""
@@ -48,9 +48,9 @@ class Footage:
         """Each video's tracks are in the order of their start; there is at least one in all."""
         tracks: list[VideoTrack] = []
         speech, overlaps = [], []
-        for own, floor in videos:
+        for own, speaking_times in videos:
             overlaps.append(overlapping(own) + len(tracks))
-            speech += [mouths_of(own).speech(floor)]
+            speech += [mouths_of(own).speech(speaking_times)]
             tracks += own
         kept = [(t, slice(None, None, -(-len(t.vectors) // MAX_SAMPLES))) for t in tracks]
         weights = [track.weights[some] for track, some in kept]

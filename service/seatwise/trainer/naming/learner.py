@@ -59,7 +59,9 @@ def _mean(values: Floats, at_ends: Floats, pairs: Indices, frames: int) -> Loss:
 
 
 class LinkedLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Minimises L_l + entropy * L_u + must_link * L_p + cannot_link * L_n with L-BFGS.
+    """A classifier that also learns from unlabelled faces, and from links between faces.
+
+    It minimises L_l + entropy * L_u + must_link * L_p + cannot_link * L_n with L-BFGS.
 
     The default weights are the paper's. `ridge` is its lambda. With `balanced`, every class weighs
     the same in L_l, so that someone who speaks rarely is not swallowed by a constant speaker.

@@ -38,14 +38,14 @@ def name_tracks(footage: Footage, engine: EngineName, model: ModelName | None = 
 
 
 def check_timing(
-    tracks: Sequence[VideoTrack], floor: SpeakingTimes, engine: EngineName
+    tracks: Sequence[VideoTrack], speaking_times: SpeakingTimes, engine: EngineName
 ) -> Timing | None:
     """As `find_timing`. DCT values cannot group faces well enough, so there cues are trusted."""
     if engine == "classic" or not tracks:
         return Timing()
     people = _plda(Footage.gather([(tracks, SpeakingTimes([], [""]))])).first_guess()
     length_s = max(track.times_s[-1] for track in tracks)
-    return find_timing(mouths_of(tracks, most_frames=20_000), people, floor, length_s)
+    return find_timing(mouths_of(tracks, most_frames=20_000), people, speaking_times, length_s)
 
 
 def _plda(footage: Footage) -> PldaAppearance:

@@ -171,15 +171,22 @@ class Mouths:
         owners, self._times_s, self._moves, windows = frames[::skip].T
         self._owners, self._windows = owners.astype(np.intp), windows * skip
 
-    def speech(self, floor: SpeakingTimes, rate: float = 1.0, shift_s: float = 0.0) -> Speech:
+    def speech(
+        self, speaking_times: SpeakingTimes, rate: float = 1.0, shift_s: float = 0.0
+    ) -> Speech:
         """With each cue taken to be at `rate` times its time, plus `shift_s`."""
         times_s = (self._times_s - shift_s) / rate
 
         def tally(speakers: Indices) -> Floats:
-            cells = self._owners * floor.names + speakers.clip(0)
-            shown, size = self._windows * (speakers != UNLABELLED), self._tracks * floor.names
+            cells = self._owners * speaking_times.names + speakers.clip(0)
+            shown, size = (
+                self._windows * (speakers != UNLABELLED),
+                self._tracks * speaking_times.names,
+            )
             sums = [np.bincount(cells, windows, size) for windows in (shown, shown * self._moves)]
-            return np.array(sums, np.float64).reshape(2, -1, floor.names)
+            return np.array(sums, np.float64).reshape(2, -1, speaking_times.names)
 
-        possibly = tally(floor.possibly_at(times_s))
-        return Speech(*tally(floor.at(times_s)), *(possibly.sum(axis=2, keepdims=True) - possibly))
+        possibly = tally(speaking_times.possibly_at(times_s))
+        return Speech(
+            *tally(speaking_times.at(times_s)), *(possibly.sum(axis=2, keepdims=True) - possibly)
+        )

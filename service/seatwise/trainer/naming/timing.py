@@ -38,19 +38,19 @@ class Timing:
 
 
 def find_timing(
-    mouths: Mouths, people: Indices, floor: SpeakingTimes, length_s: float
+    mouths: Mouths, people: Indices, speaking_times: SpeakingTimes, length_s: float
 ) -> Timing | None:
     """The correction under which people and names match best; None if they match only by chance.
 
     `people` groups the tracks by their faces alone.
     """
-    turns_s = floor.turns_s()
+    turns_s = speaking_times.turns_s()
     turns_s = turns_s[(turns_s > 0) & (turns_s < length_s)]
     if len(turns_s) < MIN_TURNS or people.max() < 1:
         return Timing()
 
     def fit(rate: float, shift_s: float) -> float:
-        return best_total(name_gains(mouths.speech(floor, rate, shift_s), people))
+        return best_total(name_gains(mouths.speech(speaking_times, rate, shift_s), people))
 
     fits = np.array([[fit(rate, shift_s) for shift_s in SHIFTS_S] for rate in RATES])
     given = fits[0, len(SHIFTS_S) // 2]

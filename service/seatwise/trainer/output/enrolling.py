@@ -136,7 +136,7 @@ def _refusal(proposal: Proposal) -> str | None:
             "name for the speaker"
         )
     if proposal.listing.problem or proposal.name_doubt:
-        return proposal.listing.problem or proposal.name_doubt
+        return proposal.listing.problem or str(proposal.name_doubt)
     if proposal.declined:
         return f"{proposal.person.name} has declined face recognition; seat them by hand"
     if proposal.strays:

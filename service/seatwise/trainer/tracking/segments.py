@@ -29,7 +29,10 @@ FACE_PX = 44
 
 
 class Cuts:
-    """A missed cut ends tracks anyway, since their points are lost; a false one splits them."""
+    """Finds the cuts between shots.
+
+    A missed cut ends tracks anyway, since their points are lost; a false one splits them.
+    """
 
     def __init__(self) -> None:
         self._before: NDArray[np.float32] | None = None

@@ -29,7 +29,7 @@ OTHER_FACE = -4.0
 
 @dataclass(frozen=True, slots=True)
 class VideoTracker:
-    """Any number of threads may share one."""
+    """Finds and follows the faces in a recording. Any number of threads may share one."""
 
     detect: Callable[[Picture], list[Face]]
     features: Features
