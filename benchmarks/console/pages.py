@@ -6,6 +6,7 @@ import time
 
 from playwright.sync_api import sync_playwright
 
+from benchmarks.capacity import footage
 from benchmarks.capacity.gallery import resize_gallery
 from benchmarks.capacity.rig import enrolled
 from tests.cast import NAMES, enrolment_folder
@@ -46,6 +47,7 @@ def measure(screenshots):
         resize_gallery(site, PEOPLE)
         never_opened = [f"rtsp://127.0.0.1:{site.port}/seat-{seat}" for seat in range(SEATS)]
         site.configure(never_opened, "[room]\nvacant_s = 0")
+        site.environment["PYTHONPATH"] = str(footage.ROOT)
         site.command = [sys.executable, "-m", "benchmarks.console.crowd"]
         site.start()
         site.http.post("/api/v1/meetings")

@@ -36,8 +36,18 @@ def other(data):
 
 
 @pytest.fixture(scope="module")
-def play(neural, clips, other):
-    photos = {name: images[-1] for name, images in clips.items()} | {"other": other}
+def in_one_place(data):
+    """Two studio portraits whose heads lie on each other, so that one track shows them in turn."""
+    people = {"first": "004", "second": "008"}
+    return {
+        name: cv2.imread(str(data / "london" / number / "smiling.jpg"))
+        for name, number in people.items()
+    }
+
+
+@pytest.fixture(scope="module")
+def play(neural, clips, other, in_one_place):
+    photos = {name: images[-1] for name, images in clips.items()} | {"other": other} | in_one_place
     vectors = [find_portrait(neural, ArrayPicture(one)).vector(neural) for one in photos.values()]
     config = Config(recognition={"picture_check": False})  # so that the still counts as a person
     tools = LookTools(neural, picture_check=False)
@@ -86,6 +96,15 @@ def test_a_hidden_face_stays_for_a_minute_and_a_departure_frees_the_seat(play, n
 def test_one_sitter_replaces_another_with_no_empty_picture(play, clips):
     first, second = play((clips["p43"], 6), (clips["p45"], 4))
     assert (first[-1], second[-1]) == ("p43", "p45")
+
+
+@pytest.mark.parametrize("stay_s", [0.5, 2, 4, 6])
+def test_a_face_that_was_in_the_seat_before_does_not_pass_for_the_present_sitter(
+    play, in_one_place, stay_s
+):
+    first, second = ([image] for image in in_one_place.values())
+    parts = play((first, 6), (second, stay_s), (first, 6), (second, 6))
+    assert [shown[round(3 / STEP_S)] for shown in parts[2:]] == ["first", "second"]
 
 
 def test_someone_behind_takes_neither_the_sitters_seat_nor_the_empty_one(

@@ -29,6 +29,7 @@ def attention_for(seat: RoomSeat, now: float, pace: AttentionConfig) -> Attentio
         urgent=seat.microphone_since is not None,
         occupied=sitter is not None,
         sitter=sitter.face.track if sitter and sitter.at_home else None,
+        sitter_face=sitter.face.id if sitter and sitter.at_home else None,
         candidates=frozenset(track for track in tracks if track is not None),
         unproven=frozenset(one.track for one in faces if one.track and one.wants_life_check),
     )

@@ -24,7 +24,7 @@ from seatwise.vision.flat_picture import INNER_FACE
 from seatwise.vision.freezing import FreezeWatch
 from seatwise.vision.print_model import PrintModel, print_model_if_at_hand
 from seatwise.vision.seat_view import SeatView
-from seatwise.vision.tracker import SAME_BOX, FaceTracker, Track
+from seatwise.vision.tracker import SAME_BOX, FaceTracker, Glance, Track
 
 PRINT_MODEL_LOOKS = 2
 OVERLAP_S = 3.0
@@ -145,10 +145,13 @@ class CameraObserver:
         now: float,
         attention: Mapping[int, Attention],
     ) -> list[Track]:
+        sitters = {one.sitter: one.sitter_face for one in attention.values()}
+        for track in self._tracker.visible:
+            track.note_verdict(sitters.get(track.id))
         keep = {track for one in attention.values() for track in one.candidates}
         all_found = self._tracker.follow(picture, now, keep) and not self._distrusted
         for track in self._tracker.visible if self._distrusted else ():
-            _verify_again(picture, track, any(track.id == one.sitter for one in attention.values()))
+            _verify_again(picture, track, track.id in sitters)
         boxes = [track.face.box for track in self._tracker.visible]
         if changed := [
             one
@@ -199,7 +202,7 @@ class CameraObserver:
             return replace(seen, unchanged=True)
 
         track.described_at = now
-        track.glances.append(head)
+        track.glances.append(Glance(head))
         vector, quality = tools.engine.features.describe(picture, face), judge(picture, face)
         seen = replace(seen, vector=vector, quality=quality.weight)
         # A sitter who has passed the model needs it again only after their track was interrupted.

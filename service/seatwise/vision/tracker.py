@@ -30,6 +30,14 @@ MAX_TRACKS = 200
 
 
 @dataclass(slots=True, eq=False)
+class Glance:
+    """The edges of a head at a look that got a vector, and the sitter whom that look showed."""
+
+    edges: Floats
+    sitter_face: int | None = None
+
+
+@dataclass(slots=True, eq=False)
 class Track:
     """The faces found in about one place, look after look."""
 
@@ -44,12 +52,22 @@ class Track:
     """The last look checked it for signs of life."""
     detections: int = 0
     described_at: float = -math.inf
-    glances: deque[Floats] = field(default_factory=lambda: deque(maxlen=6))
+    glances: deque[Glance] = field(default_factory=lambda: deque(maxlen=6))
     """Of the last looks that got a vector."""
+    sitter_face: int | None = None
+    """The sitter whom the room saw here at the last look, if it clearly saw one."""
     flat_check: FlatPictureCheck = field(default_factory=FlatPictureCheck)
 
-    def has_looked_like(self, glance: Floats) -> bool:
-        return any(float(glance @ earlier) >= SAME_FACE for earlier in self.glances)
+    def note_verdict(self, sitter_face: int | None) -> None:
+        """Take in whom the room saw on this track at the last look."""
+        self.sitter_face = sitter_face
+        if self.glances and self.described_at == self.seen_at:
+            self.glances[-1].sitter_face = sitter_face
+
+    def has_looked_like(self, edges: Floats) -> bool:
+        """One track can show several people in turn, so a sitter is compared with themselves."""
+        own = (one for one in self.glances if self.sitter_face in (None, one.sitter_face))
+        return any(float(edges @ one.edges) >= SAME_FACE for one in own)
 
     def interrupt(self) -> None:
         """What was seen before says nothing of the face that is here now."""
