@@ -1,7 +1,7 @@
 # linux/amd64 and linux/arm64. docs/containers.md has the commands, and the variant for Jetson.
 
-# Any image with Python 3.11 or later, or a Debian or Ubuntu whose python3 is that new.
-ARG BASE=docker.io/library/python:3.11-slim-bookworm
+# Any image with Python 3.14, or a Debian or Ubuntu whose python3 is that version.
+ARG BASE=docker.io/library/python:3.14-slim-trixie
 
 FROM ${BASE} AS python
 RUN python3 -c "import ensurepip" 2>/dev/null || { apt-get update \

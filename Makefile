@@ -1,4 +1,5 @@
-PYTHON ?= python3
+PYTHON_VERSION := $(shell cat .python-version)
+PYTHON ?= python$(PYTHON_VERSION)
 VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
@@ -28,8 +29,8 @@ bench: $(VENV)/.dev $(TEST_MODELS)
 
 pins: $(VENV)/.dev
 	$(BIN)/pip install --quiet uv
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header \
-		--no-annotate pyproject.toml --output-file constraints.txt $(ARGS)
+	$(BIN)/uv pip compile --quiet --universal --python-version $(PYTHON_VERSION) --all-extras \
+		--no-header --no-annotate pyproject.toml --output-file constraints.txt $(ARGS)
 
 clean:
 	rm -rf $(VENV) .tools dist

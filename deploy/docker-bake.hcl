@@ -4,7 +4,7 @@ variable "TAG" {
   default = "seatwise"
 }
 
-# For the jetson target: an image with CUDA, cuDNN and Python 3.11 or later, and the address of an
+# For the jetson target: an image with CUDA, cuDNN and Python 3.14, and the address of an
 # onnxruntime-gpu wheel that was built for both.
 variable "JETSON_BASE" {
   default = ""

@@ -16,10 +16,8 @@ refuse() {
 [ -f SHA256SUMS ] || refuse "This is not in a bundle. Build one with deploy/bundle.sh."
 sha256sum --check --quiet SHA256SUMS || refuse "The bundle is damaged. Copy and unpack it again."
 [ "$(getconf LONG_BIT)" = 64 ] || refuse "This system is 32-bit. Install a 64-bit one."
-command -v python3 >/dev/null || refuse "Python is missing. Install the package python3."
-here="$(uname -m) $(python3 -c 'import sys; print(*sys.version_info[:2], sep=".")')"
-[ "$here" = "$(cat target)" ] || refuse "This bundle is for $(cat target). Build one for this" \
-    "machine with: deploy/bundle.sh --arch ${here% *} --python ${here#* }"
+[ "$(uname -m)" = "$(cat target)" ] || refuse "This bundle is for $(cat target). Build one for" \
+    "this machine with: deploy/bundle.sh --arch $(uname -m)"
 
 id seatwise >/dev/null 2>&1 || useradd --system --user-group --groups video \
     --home-dir /var/lib/seatwise --no-create-home --shell /usr/sbin/nologin seatwise
@@ -28,11 +26,11 @@ install -d -o seatwise -g seatwise -m 700 /etc/seatwise /var/lib/seatwise /var/c
 # The new version is built beside the old one, which goes on until one rename replaces it.
 mkdir -p $home
 venv=$(mktemp -d $home/venv-XXXXXX)
-chmod 755 "$venv"
 trap '[ "$(readlink $home/venv)" = "$venv" ] || rm -rf "$venv"' EXIT
-python3 -m venv --without-pip "$venv"
+cp -R --preserve=mode,timestamps python/. "$venv"
+chmod -R u=rwX,go=rX "$venv"
 "$venv/bin/python" "$(echo wheels/pip-*.whl)/pip" install --quiet --no-index --no-deps \
-    --no-cache-dir --disable-pip-version-check wheels/*.whl
+    --root-user-action=ignore --no-cache-dir --disable-pip-version-check wheels/*.whl
 "$venv/bin/seatwise" --version
 cp -r --no-preserve=mode models docs $home
 install -m 755 broker.sh $home

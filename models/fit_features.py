@@ -10,7 +10,7 @@ import numpy as np
 from models.faces import DATA, ROOT, find_faces, read
 from models.split import fitting_people
 from seatwise.domain.picture import Image, Points
-from seatwise.vision import classic_features as landmarks
+from seatwise.vision import classic_features
 from seatwise.vision.alignment import TEMPLATE, similarity
 from seatwise.vision.classic_features import PATCH_FACES, PATCH_PX, START, histograms
 
@@ -28,7 +28,7 @@ def marked_patches() -> list[tuple[Image, Points]]:
         if file in truths and face.box.similarity(truths[file].box) > 0.5:
             box = face.box.square(PATCH_FACES)
             points = (truths[file].landmarks + 0.5 - (box.x, box.y)) * PATCH_PX / box.width - 0.5
-            marked.append((landmarks.grey_patch(read(file), face.box), points))
+            marked.append((classic_features.grey_patch(read(file), face.box), points))
     return marked
 
 
@@ -41,11 +41,11 @@ def fit_steps(marked: list[tuple[Image, Points]]) -> np.ndarray:
     random = np.random.default_rng(0)
     guesses, steps = [_shaken_start(random) for _ in patches], []
     for _ in range(STEPS):
-        seen = np.array(list(map(landmarks.gradients, patches, guesses)))
-        wanted = np.array(list(map(_move_between, guesses, truths)), np.float32)
+        seen = np.array(list(map(classic_features.gradients, patches, guesses, strict=True)))
+        wanted = np.array(list(map(_move_between, guesses, truths, strict=True)), np.float32)
         ridge = RIDGE * np.eye(seen.shape[1], dtype=np.float32)
         steps.append(np.linalg.solve(seen.T @ seen + ridge, seen.T @ wanted))
-        guesses = list(map(landmarks.move, guesses, seen @ steps[-1]))
+        guesses = list(map(classic_features.move, guesses, seen @ steps[-1], strict=True))
     return np.array(steps)
 
 
@@ -57,7 +57,7 @@ def _shaken_start(random: np.random.Generator) -> Points:
 
 
 def _move_between(guess: Points, truth: Points) -> np.ndarray:
-    """The inverse of `landmarks.move`."""
+    """The inverse of `classic_features.move`."""
     return ((truth - guess) @ [1, 1j] * similarity(guess, TEMPLATE)[0]).view(float)
 
 
@@ -69,9 +69,9 @@ def principal_axes(vectors: np.ndarray, count: int) -> np.ndarray:
 def main() -> None:
     marked = marked_patches()
     steps = fit_steps(marked)
-    described = [histograms(patch, landmarks.locate(patch, steps)) for patch, _ in marked]
+    described = [histograms(patch, classic_features.locate(patch, steps)) for patch, _ in marked]
     components = principal_axes(np.array(described), COMPONENTS)
-    np.save(WEIGHTS / "landmarks.npy", steps.astype(np.float16))
+    np.save(WEIGHTS / "classic_features.npy", steps.astype(np.float16))
     np.save(WEIGHTS / "components.npy", components.astype(np.float16))
     print(f"Fitted on {len(marked)} faces")
 

@@ -25,12 +25,12 @@ class Labelled:
     labels: np.ndarray
 
     @classmethod
-    def of(cls, people: Sequence[np.ndarray]) -> "Labelled":
+    def of(cls, people: Sequence[np.ndarray]) -> Labelled:
         """People are numbered from 0."""
         labels = np.repeat(range(len(people)), [len(photos) for photos in people])
         return cls(np.vstack(people), labels)
 
-    def __getitem__(self, rows) -> "Labelled":
+    def __getitem__(self, rows) -> Labelled:
         return Labelled(self.vectors[rows], self.labels[rows])
 
     def folds(self, count: int):

@@ -63,7 +63,7 @@ def cameras(request, reels, tmp_path, tool):
                 frames, rate = reels[name], 0.9 * RATE
                 unit.shoot = lambda time_s: to_jpeg(frames[int(time_s * rate) % len(frames)])
 
-        yield sources, lambda *names: list(map(show, units, names))
+        yield sources, lambda *names: list(map(show, units, names, strict=True))
 
 
 @pytest.mark.parametrize(

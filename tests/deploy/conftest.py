@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.fixture(scope="session")
 def debian(tool):
-    """Gives a minimal Debian 12 with Python, which is kept in .tools for the next run."""
+    """Gives a minimal Debian 12, which is kept in .tools for the next run."""
     if os.geteuid():
         pytest.skip("debootstrap needs root")
 
@@ -34,7 +34,7 @@ def debian(tool):
 
 @pytest.fixture(scope="session")
 def amd64(debian):
-    root = debian("amd64", "--include=python3,python3-venv,ca-certificates")
+    root = debian("amd64", "--include=ca-certificates")
     # It trusts whom this machine trusts, so that it works behind the same proxies.
     shutil.copy(ssl.get_default_verify_paths().cafile, root / "etc/ssl/certs/ca-certificates.crt")
     return root

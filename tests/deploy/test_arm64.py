@@ -28,7 +28,7 @@ CPU revision\t: 3
 @pytest.fixture(scope="module")
 def on_arm64(debian, bundle, tool, tmp_path_factory):
     """The command that runs Seatwise from the arm64 bundle's wheels on an emulated Pi 4 core."""
-    root = debian("arm64", "--arch=arm64", "--foreign", "--include=python3")
+    root = debian("arm64", "--arch=arm64", "--foreign")
     for package in (root / "var/cache/apt/archives").glob("*.deb"):
         files = subprocess.check_output(["dpkg-deb", "--fsys-tarfile", package])
         subprocess.run(["tar", "-x", "--keep-directory-symlink"], input=files, cwd=root, check=True)
@@ -45,7 +45,7 @@ def on_arm64(debian, bundle, tool, tmp_path_factory):
         shutil.unpack_archive(wheel, packages, "zip")
     subprocess.run([sys.executable, "-m", "compileall", "-qq", packages])  # emulated, it is slow
     emulator = [tool("qemu-aarch64-static"), "-cpu", "cortex-a72", "-L", root]
-    python = ["-E", f"PYTHONPATH={packages}", root / "usr/bin/python3.11"]
+    python = ["-E", f"PYTHONPATH={packages}", bundle("aarch64") / "python/bin/python"]
     return [*emulator, *python, "-m", "seatwise"]
 
 

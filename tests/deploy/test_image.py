@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.mark.slow
 @pytest.mark.timeout(1200)
-def test_the_image_builds_and_names_a_person_from_a_stream(tmp_path, amd64, models, tool):
+def test_the_image_builds_and_names_a_person_from_a_stream(tmp_path, amd64, bundle, models, tool):
     store = ["--root", tmp_path / "store", "--runroot", tmp_path / "run", "--storage-driver=vfs"]
     buildah = [tool("buildah"), *store]
     environment = os.environ | {"BUILDAH_ISOLATION": "chroot"}
@@ -28,7 +28,8 @@ def test_the_image_builds_and_names_a_person_from_a_stream(tmp_path, amd64, mode
 
     base = run("from", "scratch")
     run("add", "--quiet", base, amd64, "/")
-    run("config", "--env=PATH=/usr/sbin:/usr/bin", base)
+    run("add", "--quiet", base, bundle("x86_64") / "python", "/usr/local")
+    run("config", "--env=PATH=/usr/local/bin:/usr/sbin:/usr/bin", base)
     run("config", "--env=PIP_CERT=/etc/ssl/certs/ca-certificates.crt", base)
     run("commit", "--quiet", "--rm", base, "base")
     context = shutil.copytree(ROOT, tmp_path / "context", ignore=shutil.ignore_patterns(".*"))

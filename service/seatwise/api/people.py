@@ -40,7 +40,7 @@ class PersonJson(BaseModel):
     samples: list[int] = Field(description="The ids of their samples, the oldest first.")
 
     @classmethod
-    def of(cls, gallery: Gallery, person: Person) -> "PersonJson":
+    def of(cls, gallery: Gallery, person: Person) -> PersonJson:
         """It waits on the disk."""
         return cls(**asdict(person), samples=[sample.id for sample in gallery.samples(person.id)])
 
@@ -52,7 +52,7 @@ class People(BaseModel):
     people: list[PersonJson]
 
     @classmethod
-    def of(cls, gallery: Gallery, people: list[Person], offset: int, limit: int) -> "People":
+    def of(cls, gallery: Gallery, people: list[Person], offset: int, limit: int) -> People:
         shown = [PersonJson.of(gallery, person) for person in people[offset : offset + limit]]
         return cls(total=len(people), people=shown)
 

@@ -55,7 +55,11 @@ def to_xlsx(report: Mapping[str, Any]) -> bytes:
                     sheet.cell(line, column, value)
         sheet.auto_filter.ref = sheet.dimensions
 
-    fill(attendance, COLUMNS.values(), (map(_typed, COLUMNS, row) for row in _rows(report)))
+    fill(
+        attendance,
+        COLUMNS.values(),
+        (map(_typed, COLUMNS, row, strict=True) for row in _rows(report)),
+    )
     details = [_typed(key, meeting[key]) for key in ("title", "started_at", "ended_at", "id")]
     fill(about, ("Title", "Started (UTC)", "Ended (UTC)", "Id"), [details])
     book.save(file := io.BytesIO())

@@ -45,7 +45,7 @@ class _Turn:
     counted_to: float | None
     """None while Seatwise is down."""
     seconds: float = 0.0
-    earlier: "_Turn | None" = None
+    earlier: _Turn | None = None
     """While the face is checked again: the part of this turn before that."""
 
 

@@ -35,7 +35,7 @@ RTSP_ADVICE: dict[type[Exception], str] = {
 class _Demuxing(Camera):
     """A camera whose packets come from an FFmpeg container."""
 
-    def _hold(self, container: InputContainer, packets: Iterator["av.Packet[VideoStream]"]) -> None:
+    def _hold(self, container: InputContainer, packets: Iterator[av.Packet[VideoStream]]) -> None:
         codec = container.streams.video[0].codec_context
         if codec is None:
             raise CameraFault("sends a format that cannot be decoded; set it to H.264")
@@ -75,7 +75,7 @@ class RtspCamera(_Demuxing):
             raise CameraFault(RTSP_ADVICE.get(type(error), general)) from None
         raise CameraFault("ended the stream; check that the camera is on")
 
-    def _in_bursts(self, container: InputContainer) -> Iterator["av.Packet[VideoStream]"]:
+    def _in_bursts(self, container: InputContainer) -> Iterator[av.Packet[VideoStream]]:
         """Waking for every packet costs more than reading it, so a relaxed camera naps.
 
         It naps only when it has caught up: the read had to wait, and the packet is no later
@@ -137,7 +137,7 @@ class FileCamera(_Demuxing):
         except Refused as refusal:
             raise CameraFault(f"cannot be played: {refusal}") from None
 
-    def _paced(self, container: InputContainer) -> Iterator["av.Packet[VideoStream]"]:
+    def _paced(self, container: InputContainer) -> Iterator[av.Packet[VideoStream]]:
         due, previous_s = time.monotonic(), None
         for packet in container.demux(video=0):
             time_s = _seconds(packet)
@@ -147,7 +147,7 @@ class FileCamera(_Demuxing):
             yield packet
 
 
-def _seconds(packet: "av.Packet[VideoStream]") -> float | None:
+def _seconds(packet: av.Packet[VideoStream]) -> float | None:
     base = packet.time_base
     return (
         None if packet.dts is None or not base else packet.dts * base.numerator / base.denominator

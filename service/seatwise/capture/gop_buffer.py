@@ -71,7 +71,7 @@ class _BufferedPacket:
 
     index: int
     received_at: float
-    packet: "av.Packet[VideoStream]"
+    packet: av.Packet[VideoStream]
 
 
 class GopBuffer:
@@ -103,7 +103,7 @@ class GopBuffer:
         """With intra refresh a keyframe only starts a picture, so no packet can be skipped."""
         return self._failures >= 2
 
-    def add(self, packet: "av.Packet[VideoStream]", now: float) -> PacketCue | None:
+    def add(self, packet: av.Packet[VideoStream], now: float) -> PacketCue | None:
         index, self._count = self._count, self._count + 1
         keyframe, size = packet.is_keyframe, packet.size
         with self._lock:

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 class RemoteDraft:
     """A draft in the running daemon. Calling it sends a request under its path."""
 
-    def __init__(self, client: "httpx.Client", start: dict[str, Any]) -> None:
+    def __init__(self, client: httpx.Client, start: dict[str, Any]) -> None:
         self._client, self._path = client, "/api/v1/drafts"
         draft_id = self("POST", "", json=start)["id"]
         self._path += f"/{draft_id}"

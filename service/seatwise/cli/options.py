@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from seatwise.storage.audit import Action
     from seatwise.storage.gallery import Gallery
 
-Model = TypeVar("Model", bound="BaseModel")
 
 DEFAULT_CONFIG = Path("seatwise.toml")
 ConfigFile = Annotated[
@@ -45,7 +44,7 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show what it would
 
 
 @contextmanager
-def opened(config_file: Path) -> Iterator[tuple["Config", "Gallery"]]:
+def opened(config_file: Path) -> Iterator[tuple[Config, Gallery]]:
     from seatwise.config.file import load_config
     from seatwise.storage.database import Database
     from seatwise.storage.gallery import Gallery
@@ -55,7 +54,7 @@ def opened(config_file: Path) -> Iterator[tuple["Config", "Gallery"]]:
         yield config, Gallery(database)
 
 
-def local_client(config_file: Path, *, operator: bool = False) -> "Client":
+def local_client(config_file: Path, *, operator: bool = False) -> Client:
     from seatwise.client import Client
     from seatwise.config.file import load_config
     from seatwise.storage.tokens import load_tokens
@@ -69,7 +68,9 @@ def local_client(config_file: Path, *, operator: bool = False) -> "Client":
     return Client(config.http.local_url, token, verify=False)
 
 
-def parsed(model: type[Model], *, erase_on: str | None = None, **options: Any) -> Model:
+def parsed[Model: "BaseModel"](
+    model: type[Model], *, erase_on: str | None = None, **options: Any
+) -> Model:
     """The options that were given, checked as the API checks a request's body."""
     from pydantic import ValidationError
 
@@ -95,12 +96,12 @@ def local_operator() -> str:
     """Who runs this command, for the audit log."""
     try:
         user = os.environ.get("SUDO_USER") or getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
+    except KeyError, OSError:  # a container's user may have no name
         user = f"user {os.getuid()}"
     return f"{user} (command line)"
 
 
-def audit(gallery: "Gallery", action: "Action", /, **details: Any) -> None:
+def audit(gallery: Gallery, action: Action, /, **details: Any) -> None:
     """For a command that has done its work, and that must work on a failing disk too."""
     try:
         gallery.audit.record(local_operator(), action, **details)

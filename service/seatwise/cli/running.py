@@ -75,7 +75,7 @@ def worker(
     os._exit(0)  # as in `serve`
 
 
-def worker_config(path: Path, url: str | None) -> "Config":
+def worker_config(path: Path, url: str | None) -> Config:
     """The address, if given, goes before the file's."""
     from pydantic import ValidationError
 

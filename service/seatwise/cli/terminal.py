@@ -5,11 +5,9 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from seatwise.domain.errors import SeatwiseError
-
-Item = TypeVar("Item")
 
 LINE_EVERY_S = 5
 
@@ -27,7 +25,7 @@ def confirm(question: str, yes: bool) -> None:
         raise SeatwiseError("Nothing was changed. Answer y, or pass --yes.")
 
 
-def with_progress(items: Iterable[Item], total: int, doing: str) -> Iterator[Item]:
+def with_progress[Item](items: Iterable[Item], total: int, doing: str) -> Iterator[Item]:
     """On standard error: a bar on a terminal, and otherwise a line now and then."""
     if sys.stderr.isatty():
         from rich.console import Console

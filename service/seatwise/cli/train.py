@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -16,8 +16,6 @@ from seatwise.domain.errors import SeatwiseError
 if TYPE_CHECKING:
     from seatwise.domain.people import Person
     from seatwise.trainer.result import Result
-
-Value = TypeVar("Value")
 
 
 def train(
@@ -104,7 +102,7 @@ def train(
             raise typer.Exit(1 if refusals or not proposals else 0)
 
 
-def _one_each(
+def _one_each[Value](
     values: Sequence[Value] | None, videos: Sequence[Path], option: str
 ) -> Sequence[Value | None]:
     if values and len(values) != len(videos):
@@ -115,7 +113,7 @@ def _one_each(
     return values or [None] * len(videos)
 
 
-def _summarise(result: "Result", out: Path) -> None:
+def _summarise(result: Result, out: Path) -> None:
     for note in result.notes:
         print(printable(note), file=sys.stderr)
     unseen = [name for name in result.speakers if not result.of(name)]
@@ -128,7 +126,7 @@ def _summarise(result: "Result", out: Path) -> None:
     print(printable(f"Check the names in {out / 'report.html'}"))
 
 
-def _annotate(result: "Result", out: Path, blur: bool) -> None:
+def _annotate(result: Result, out: Path, blur: bool) -> None:
     from seatwise.trainer.output.annotated import write_annotated
 
     for number, video in enumerate(result.videos, 1):
@@ -139,7 +137,7 @@ def _annotate(result: "Result", out: Path, blur: bool) -> None:
         print(printable(f"Wrote {path}"))
 
 
-def _tell(enrolled: Sequence["Person"], refusals: Mapping[str, str]) -> None:
+def _tell(enrolled: Sequence[Person], refusals: Mapping[str, str]) -> None:
     for person in enrolled:
         print(printable(f"Enrolled {person.name}."))
     for name, refusal in refusals.items():

@@ -90,7 +90,7 @@ class Client:
         with self._reply(method, path, json=body) as reply:
             return json.loads(reply.read() or "null")
 
-    def follow(self) -> Generator[Update, None, None]:
+    def follow(self) -> Generator[Update]:
         """Both snapshots, then each event once and in order, for as long as you iterate.
 
         After a break come `Disconnected`, the missed events if the daemon still has them, and

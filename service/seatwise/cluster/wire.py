@@ -71,7 +71,7 @@ class Build(ClusterMessage):
         """This version's protocol, with those models."""
         return cls(version=__version__, protocol=PROTOCOL, models=models)
 
-    def refusal(self, worker: "Build") -> str | None:
+    def refusal(self, worker: Build) -> str | None:
         """Why the central node of this build refuses that worker."""
         if worker.protocol != self.protocol:
             return (

@@ -25,7 +25,7 @@ class BrokerAddress:
     """The user's password or, with no user, a token."""
 
     @classmethod
-    def parse(cls, text: object) -> "BrokerAddress":
+    def parse(cls, text: object) -> BrokerAddress:
         """Raises `ValueError`, whose message never repeats the text."""
         if isinstance(text, cls):
             return text

@@ -78,7 +78,7 @@ class CameraConfig:
         return self.seats[0].transport
 
     @property
-    def key(self) -> "CameraKey":
+    def key(self) -> CameraKey:
         """Stays the same while seats are added to the camera, moved or removed."""
         return self.source, self.rotation
 

@@ -55,7 +55,7 @@ class Address:
     port: int
 
     @classmethod
-    def parse(cls, text: object) -> "Address":
+    def parse(cls, text: object) -> Address:
         host, _, port = str(text).strip().removeprefix("tcp://").rpartition(":")
         host = {"localhost": "127.0.0.1", "*": "0.0.0.0"}.get(host.lower(), host.strip("[]"))
         try:
@@ -70,7 +70,7 @@ class Address:
         return ip_address(self.host).is_loopback
 
     @property
-    def local(self) -> "Address":
+    def local(self) -> Address:
         """Where a program on this machine connects to."""
         return Address({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host), self.port)
 

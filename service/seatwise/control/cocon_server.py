@@ -171,7 +171,7 @@ class CoconServer:
         name, call = self._calls[path]
         try:
             result = call(query)
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             result = BAD_PARAMETER
         key = REPLY_KEYS.get(name, name)
         return 200, encode(result if isinstance(result, int) else {key: result})

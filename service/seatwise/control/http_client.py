@@ -67,7 +67,7 @@ class ControlHttpClient:
                 f"{url} did not answer within {timeout_s:g} s. Check the network, or raise "
                 "`timeout_s` under [control]."
             ) from None
-        except (httpx.HTTPError, httpx.InvalidURL):
+        except httpx.HTTPError, httpx.InvalidURL:
             raise Unreachable(
                 f"Nothing answers at {url}. Check `url` under [control], and that the control "
                 "system's API is switched on."
@@ -96,7 +96,7 @@ def parsing_reply(what: str) -> Iterator[None]:
     """Turns a reply of the wrong shape into an error that repeats none of it."""
     try:
         yield
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError):
+    except LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError:
         raise ControlError(
             f"The control system's reply about {what} cannot be read. Check `driver` and `url` "
             "under [control]."

@@ -7,10 +7,9 @@ the first, so a person who is erased vanishes from old events too.
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Annotated, Any, ClassVar, Generic, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationInfo, field_validator
-from typing_extensions import TypeVar
 
 from seatwise.domain.looks import CameraHealth
 from seatwise.domain.people import Person
@@ -28,11 +27,7 @@ class PublicPerson(BaseModel):
     name: str
 
 
-Who = TypeVar("Who", default=PublicPerson)
-Shape = TypeVar("Shape", bound=BaseModel)
-
-
-def with_names(
+def with_names[Shape: BaseModel](
     shape: type[Shape], fields: Mapping[str, Any], people: Mapping[str, Person]
 ) -> Shape:
     """Build a public shape from fields that hold ids. An unknown id becomes null."""
@@ -48,7 +43,7 @@ class _MentionsPeople(BaseModel):
         return value if info.context is None else info.context.get(value)
 
 
-class Seat(_MentionsPeople, Generic[Who]):
+class Seat[Who = PublicPerson](_MentionsPeople):
     """Who is at one seat, and how that is known."""
 
     seat: int
@@ -65,7 +60,7 @@ class Seat(_MentionsPeople, Generic[Who]):
     )
 
 
-class Microphone(_MentionsPeople, Generic[Who]):
+class Microphone[Who = PublicPerson](_MentionsPeople):
     """A microphone, and the person at its seat."""
 
     seat: int | None = Field(description="Null for a seat that only the control system has.")
@@ -73,14 +68,14 @@ class Microphone(_MentionsPeople, Generic[Who]):
     person: Who | None
 
 
-class Speaker(Microphone[Who], Generic[Who]):
+class Speaker[Who = PublicPerson](Microphone[Who]):
     """An open microphone."""
 
     checking: bool = Field(description="A name may follow once the face has been checked.")
     since: Time
 
 
-class Floor(_MentionsPeople, Generic[Who]):
+class Floor[Who = PublicPerson](_MentionsPeople):
     """Who speaks, and who asks to.
 
     `seat`, `label` and `person` are of the microphone that opened last, or null.

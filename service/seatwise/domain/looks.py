@@ -39,7 +39,7 @@ class Place:
         """As a share of the region's shorter side."""
         return max(self.width, self.height)
 
-    def faces_from(self, other: "Place") -> float:
+    def faces_from(self, other: Place) -> float:
         """The distance to another place in the same region, in sizes of the face there."""
         return abs(complex((self.x - other.x) / other.width, (self.y - other.y) / other.height))
 
@@ -112,7 +112,7 @@ class Observation:
     """The picture check is on, but the process that looked does not have MiniFASNetV2."""
 
     @classmethod
-    def lost(cls, fingerprint: str, seat_ids: Iterable[int], problem: str) -> "Observation":
+    def lost(cls, fingerprint: str, seat_ids: Iterable[int], problem: str) -> Observation:
         seats = tuple(SeatObservation(seat_id) for seat_id in seat_ids)
         return cls(fingerprint, CameraHealth.LOST, seats, problem=problem)
 
@@ -142,7 +142,7 @@ class Attention:
     unproven: frozenset[int] = field(default_factory=frozenset)
     """The tracks to check for signs of life."""
 
-    def __or__(self, other: "Attention") -> "Attention":
+    def __or__(self, other: Attention) -> Attention:
         """Enough for both. Nothing lifts a pause."""
         return Attention(
             look_every_s=min(self.look_every_s, other.look_every_s),

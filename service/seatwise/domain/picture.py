@@ -37,33 +37,33 @@ class Box:
     def centre(self) -> tuple[float, float]:
         return self.x + self.width / 2, self.y + self.height / 2
 
-    def square(self, factor: float = 1.0) -> "Box":
+    def square(self, factor: float = 1.0) -> Box:
         """The square around the same centre whose side is `factor` times this box's size."""
         side = self.size * factor
         x, y = self.centre
         return Box(x - side / 2, y - side / 2, side, side)
 
-    def distance(self, other: "Box") -> float:
+    def distance(self, other: Box) -> float:
         """Between the two centres."""
         return math.dist(self.centre, other.centre)
 
     def contains(self, point: tuple[float, float]) -> bool:
         return 0 <= point[0] - self.x <= self.width and 0 <= point[1] - self.y <= self.height
 
-    def union(self, other: "Box") -> "Box":
+    def union(self, other: Box) -> Box:
         """The smallest box around both."""
         left, top = min(self.x, other.x), min(self.y, other.y)
         right = max(self.x + self.width, other.x + other.width)
         bottom = max(self.y + self.height, other.y + other.height)
         return Box(left, top, right - left, bottom - top)
 
-    def intersection(self, other: "Box") -> float:
+    def intersection(self, other: Box) -> float:
         """The area that both cover."""
         width = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)
         height = min(self.y + self.height, other.y + other.height) - max(self.y, other.y)
         return max(width, 0) * max(height, 0)
 
-    def similarity(self, other: "Box") -> float:
+    def similarity(self, other: Box) -> float:
         """The Dice overlap: 0 when apart, 1 when equal."""
         return 2 * self.intersection(other) / (self.size**2 + other.size**2)
 
@@ -81,10 +81,10 @@ class View:
         return self.image.shape[1] / self.box.width, self.image.shape[0] / self.box.height
 
     def to_picture(self, points: Points) -> Points:
-        return (points / self.scale + (self.box.x, self.box.y)).astype(np.float32)
+        return np.asarray(points / self.scale + (self.box.x, self.box.y), np.float32)
 
     def to_image(self, points: Points) -> Points:
-        return ((points - (self.box.x, self.box.y)) * self.scale).astype(np.float32)
+        return np.asarray((points - (self.box.x, self.box.y)) * self.scale, np.float32)
 
     def box_in_picture(self, x: float, y: float, width: float, height: float) -> Box:
         across, down = self.scale

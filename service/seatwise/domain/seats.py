@@ -19,7 +19,7 @@ class Moment:
     utc: datetime
 
     @classmethod
-    def now(cls) -> "Moment":
+    def now(cls) -> Moment:
         return cls(time.monotonic(), datetime.now(UTC))
 
 

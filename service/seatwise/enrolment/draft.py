@@ -63,7 +63,7 @@ class Entry:
         return bool(self.person_id) and not (self.sources or self.listing.seat)
 
     @classmethod
-    def of(cls, person: Person, seat: str | None = None) -> "Entry":
+    def of(cls, person: Person, seat: str | None = None) -> Entry:
         listing = Listing(
             person.name,
             external_id=person.external_id,

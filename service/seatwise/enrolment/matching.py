@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import TypeVar
 
 from seatwise.domain.errors import Refused
 from seatwise.domain.names import name_key, plain_words, text_key
@@ -15,8 +14,6 @@ COPY_NUMBER = re.compile(r"(\s*\(\d{1,3}\)|[\s_-]\d{1,4})$")
 """As in `Zoë Müller (2)` and `zoe_muller_0002`."""
 SURE_COPY = re.compile(r"\)$| .*_\d+$|_.*_0\d{3}$")
 """Of names with a copy number: `Jo (2)`, `Jo Doe_2` and `Jo_Doe_0002`, but not `Subject_2`."""
-
-File = TypeVar("File")
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +69,7 @@ class FileMatcher:
         return FileMatch(row, tuple(parts), by_folder, by_id and not by_folder and len(parts) > 1)
 
 
-def people_in_paths(
+def people_in_paths[File](
     files: Mapping[File, Sequence[str]], is_known: Callable[[str], object]
 ) -> dict[str, list[File]]:
     """Where there is no roster: files by name, given the parts of each path under the top folder.

@@ -55,7 +55,7 @@ def read_photo(content: bytes, least_side_px: int | None = None) -> tuple[Pictur
         raise Refused("it is not a photo; save it as JPEG, PNG or HEIC") from None
     except PIL.Image.DecompressionBombError:
         raise too_large from None
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError):
+    except OSError, ValueError, SyntaxError, EOFError, RuntimeError:
         raise Refused("the file is damaged or cut short; copy or save it again") from None
 
 
@@ -63,7 +63,9 @@ def _eight_bit_opaque(image: PIL.Image.Image) -> PIL.Image.Image:
     if image.mode.startswith(("I", "F")):
         # Pillow would clip these at 255, and scanners often fill only 10 or 12 of the 16 bits.
         levels = np.asarray(image, np.float32)
-        return PIL.Image.fromarray((levels * (255 / max(levels.max(), 1e-6))).astype(np.uint8))
+        return PIL.Image.fromarray(
+            (levels * (255 / max(float(levels.max()), 1e-6))).astype(np.uint8)
+        )
     if image.has_transparency_data:
         white = PIL.Image.new("RGBA", image.size, "white")
         return PIL.Image.alpha_composite(white, image.convert("RGBA"))

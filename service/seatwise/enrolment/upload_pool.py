@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from seatwise.config.recognition import EngineName, RecognitionConfig
 from seatwise.domain.errors import Refused
@@ -21,8 +21,6 @@ from seatwise.enrolment.draft import Source
 from seatwise.enrolment.files import examine
 from seatwise.host.concurrency import usable_cores
 from seatwise.vision.engine import load_engine
-
-Result = TypeVar("Result")
 
 MAX_PROCESSES = 4
 IDLE_S = 30
@@ -43,7 +41,7 @@ class UploadPool:
     async def examine(self, name: str, content: bytes) -> Source:
         return await self.run(_examine, *self._engine, name, content)
 
-    async def run(self, work: Callable[..., Result], *arguments: Any) -> Result:
+    async def run[Result](self, work: Callable[..., Result], *arguments: Any) -> Result:
         if self._pool is None:
             context = multiprocessing.get_context("spawn")
             self._pool = _masked(ProcessPoolExecutor, self.count, context, _prepare_process)
@@ -52,7 +50,7 @@ class UploadPool:
         try:
             job: Future[Result] = await asyncio.to_thread(_masked, pool.submit, work, *arguments)
             return await asyncio.wrap_future(job)
-        except (BrokenExecutor, MemoryError):
+        except BrokenExecutor, MemoryError:
             if self._pool is pool:
                 self._pool = None
                 pool.shutdown(wait=False)
@@ -76,7 +74,7 @@ class UploadPool:
                 process.kill()
 
 
-def _masked(call: Callable[..., Result], *arguments: Any) -> Result:
+def _masked[Result](call: Callable[..., Result], *arguments: Any) -> Result:
     """Starting its helper, `multiprocessing` unblocks SIGTERM, which the daemon waits for."""
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, ())
     try:

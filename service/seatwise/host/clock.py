@@ -36,7 +36,7 @@ class Uptime:
     seconds: float
 
     @classmethod
-    def now(cls) -> "Uptime":
+    def now(cls) -> Uptime:
         try:
             return cls(BOOT_ID.read_text().strip(), time.clock_gettime(time.CLOCK_BOOTTIME))
         except OSError:

@@ -6,10 +6,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager
-from typing import Any, TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from typing import Any
 
 AHEAD = 16
 
@@ -20,7 +17,9 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-def in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def in_order[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
     """Like `map`. Unlike `Executor.map`, it runs only a little ahead, so memory stays flat."""
     cores = usable_cores()
     pool = ThreadPoolExecutor(cores + 1, "bulk")  # one more covers waits for the disk

@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate
 
 from seatwise.config.recognition import RecognitionConfig
 from seatwise.domain.looks import Observation
@@ -26,9 +26,6 @@ log = logging.getLogger(__name__)
 
 POLL_S = 0.4
 STALLED_S = 20
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +70,7 @@ class Recogniser:
         scores = score_faces(observation, self._fitted.classifier)
         self._loop.call_soon_threadsafe(self._apply, observation, scores)
 
-    async def change_gallery(
+    async def change_gallery[**Arguments, Result](
         self,
         change: Callable[Concatenate[Gallery, Arguments], Result],
         *arguments: Arguments.args,

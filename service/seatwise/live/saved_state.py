@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import astuple, replace
 from datetime import UTC, datetime
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -19,7 +19,6 @@ from seatwise.storage.events import EventLog, StoredEvent
 
 log = logging.getLogger(__name__)
 
-Value = TypeVar("Value")
 
 MAX_UNSTORED = 100_000
 """While the disk fails, this many events wait for it, and older ones are dropped."""
@@ -32,7 +31,7 @@ RETRY_S = 2
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
-class SavedValue(Generic[Value]):
+class SavedValue[Value]:
     """One typed value that outlasts a restart. It may hold people's ids, but never their names."""
 
     def __init__(self, value: Value, save: Callable[[Value], None]) -> None:
@@ -73,7 +72,7 @@ class SavedState:
             after = self.run.started_at, Uptime.now()
             self.last_break = break_between(before, after, kept_by() is not None)
 
-    def value(self, key: str, kind: type[Value], default: Value) -> SavedValue[Value]:
+    def value[Value](self, key: str, kind: type[Value], default: Value) -> SavedValue[Value]:
         """The value that an earlier run saved under this key. Each key has one owner."""
         adapter = _adapter(kind)
 
@@ -84,7 +83,7 @@ class SavedState:
         text = self._found.pop(key, "null")
         return SavedValue(default if text == "null" else adapter.validate_json(text), save)
 
-    def optional(self, key: str, kind: type[Value]) -> SavedValue[Value | None]:
+    def optional[Value](self, key: str, kind: type[Value]) -> SavedValue[Value | None]:
         either: Any = kind | None
         return self.value(key, either, None)
 

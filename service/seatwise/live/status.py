@@ -36,7 +36,7 @@ class SeatStatus:
     """The same for as long as one sitter stays."""
 
     @classmethod
-    def of(cls, room: Room, seat_id: int) -> "SeatStatus":
+    def of(cls, room: Room, seat_id: int) -> SeatStatus:
         seat = room.seats[seat_id]
         sitter = seat.sitter
         return cls(

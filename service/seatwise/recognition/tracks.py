@@ -114,7 +114,7 @@ class CameraTracks:
             face.know_by(vectors, RESTORED_QUALITY)
         return face.id
 
-    def take_over(self, other: "CameraTracks", face_id: int) -> None:
+    def take_over(self, other: CameraTracks, face_id: int) -> None:
         """A sitter's seat has been given this camera in place of the other."""
         if face := other._faces.get(face_id):
             self._faces[face_id] = face

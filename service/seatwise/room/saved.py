@@ -31,7 +31,7 @@ class SavedSeat:
         return bool(self.operator_says or self.confirmers or self.declared_real)
 
     @classmethod
-    def of(cls, seat: RoomSeat) -> "SavedSeat":
+    def of(cls, seat: RoomSeat) -> SavedSeat:
         sitter, word = seat.sitter, seat.word
         return cls(
             occupied=sitter is not None,

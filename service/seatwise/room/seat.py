@@ -34,7 +34,7 @@ class Sitter:
     """The last look showed their living face, at rest in the seat."""
     declared_real: bool = False
     """An operator has overruled the picture check."""
-    double_of: "Sitter | None" = None
+    double_of: Sitter | None = None
     """Another seat's sitter, who is taken for the same person and was seen at the same time."""
     confirmers: set[str] = field(default_factory=set)
     """The operators who have confirmed the face's match so far."""

@@ -116,7 +116,7 @@ class Database:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+        except sqlite3.IntegrityError, sqlite3.ProgrammingError:
             raise
         except (sqlite3.DatabaseError, OSError) as error:
             raise StorageError(

@@ -113,7 +113,7 @@ def _spelling(named: Mapping[str, str], name: str) -> str:
 def _table(path: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(path.read_bytes())) if path.exists() else {}
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise SeatwiseError(f"{path} is damaged. Delete it, and add the operators again.") from None
 
 

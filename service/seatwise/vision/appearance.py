@@ -30,7 +30,9 @@ def edges(image: Image, faint: float) -> Floats:
 
 def largest_channel(image: NDArray[Any]) -> NDArray[Any]:
     """As `image.max(axis=2)`, which is ten times slower over so short an axis."""
-    return np.asarray(np.maximum(np.maximum(image[..., 0], image[..., 1]), image[..., 2]))
+    larger: NDArray[Any] = np.maximum(image[..., 0], image[..., 1])
+    largest: NDArray[Any] = np.maximum(larger, image[..., 2])
+    return largest
 
 
 def glance(picture: Picture, face: Box) -> Floats:
@@ -68,7 +70,7 @@ class Scene:
         return Box(left * width, top * height, (right - left) * width, (bottom - top) * height)
 
     def changed(
-        self, other: "Scene", *, inside: Box | None = None, outside: Sequence[Box] = ()
+        self, other: Scene, *, inside: Box | None = None, outside: Sequence[Box] = ()
     ) -> float:
         """The share of lit cells, in or around boxes, that differ beyond a change of light."""
         if self.size != other.size:
@@ -79,26 +81,26 @@ class Scene:
             return 0.0
         return float(self._changed_among(lit, other, CHANGED_LEVELS)[counted].mean())
 
-    def changed_cells(self, other: "Scene", levels: int) -> NDArray[np.bool_]:
+    def changed_cells(self, other: Scene, levels: int) -> NDArray[np.bool_]:
         """(rows, columns): the lit cells that differ beyond a change of light."""
         lit = self._lit(other)
         return self._changed_among(lit, other, levels) if lit.any() else lit
 
     def _changed_among(
-        self, lit: NDArray[np.bool_], other: "Scene", levels: int
+        self, lit: NDArray[np.bool_], other: Scene, levels: int
     ) -> NDArray[np.bool_]:
         now, then = self.cells.astype(np.float32) + 1, other.cells.astype(np.float32) + 1
         gain = min(max(float(np.median((now[..., 1] / then[..., 1])[lit])), 0.3), 3)
         return np.asarray(lit & (largest_channel(np.abs(now - gain * then)) > levels))
 
-    def _lit(self, other: "Scene") -> NDArray[np.bool_]:
+    def _lit(self, other: Scene) -> NDArray[np.bool_]:
         return np.asarray(largest_channel(np.maximum(self.cells, other.cells)) >= DARK)
 
-    def equal_share(self, other: "Scene") -> float:
+    def equal_share(self, other: Scene) -> float:
         """The share of cells that are the same, in the same light."""
         return 1 - float(self.differing(other, CHANGED_LEVELS).mean())
 
-    def differing(self, other: "Scene", levels: int) -> NDArray[np.bool_]:
+    def differing(self, other: Scene, levels: int) -> NDArray[np.bool_]:
         """(rows, columns): the cells that differ by more than so many levels."""
         return np.asarray(largest_channel(cv2.absdiff(self.cells, other.cells)) > levels)
 

@@ -87,7 +87,8 @@ class Gradients:
 
     def describe(self, picture: Picture, face: Face) -> Vector:
         patch = grey_patch(picture, face.box)
-        return histograms(patch, locate(patch, self._steps)) @ self._components
+        vector: Vector = histograms(patch, locate(patch, self._steps)) @ self._components
+        return vector
 
 
 def histograms(patch: Image, points: Points) -> Vector:

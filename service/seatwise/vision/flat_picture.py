@@ -57,7 +57,7 @@ class _Pose:
     """1 where the pixel is well inside the picture, else 0."""
 
     @classmethod
-    def of(cls, picture: Picture, face: Box) -> "_Pose":
+    def of(cls, picture: Picture, face: Box) -> _Pose:
         side_px = SIDE_PX + 2 * MARGIN_PX
         square = face.square(INNER_FACE * side_px / SIDE_PX)
         double = cv2.cvtColor(picture.patch(square, (2 * side_px,) * 2), cv2.COLOR_BGR2GRAY)

@@ -45,7 +45,7 @@ class LookTools:
     @classmethod
     def load(
         cls, engine: Engine, name: EngineName, settings: RecognitionConfig, spacing: int
-    ) -> "LookTools":
+    ) -> LookTools:
         model = print_model_if_at_hand(name) if settings.picture_check else None
         return cls(engine, spacing, settings.picture_check, model)
 

@@ -162,7 +162,7 @@ class UpperBodyTemplate:
             match, left, top = self._correlate(image, found, known, body)
             matches.append((BODY_ALONE * match, left, top))
         (match, left, top), cell = max(matches), self.face.size / CELLS
-        in_view = np.maximum(head, body).sum() / max(np.maximum(*self._masks).sum(), 1)
+        in_view = np.maximum(head, body).sum() / max(float(np.maximum(*self._masks).sum()), 1)
         match *= min(float(in_view) / TELLING_SHARE, 1)
         x, y = self.face.x + (left - slack) * cell, self.face.y + (top - slack) * cell
         return match, replace(self.face, x=x, y=y)

@@ -87,7 +87,7 @@ def check_capacity(installation: Installation) -> Iterator[CheckResult]:
         yield fail("capacity", detail, fix)
 
 
-def _keyframe() -> list["av.Packet[av.stream.Stream]"]:
+def _keyframe() -> list[av.Packet[av.stream.Stream]]:
     """Decoding time goes with the bits, so this is texture of about a real keyframe's 65 kB."""
     texture = np.random.default_rng(0).integers(0, 256, (45, 80, 3), np.uint8)
     image = cast(np.ndarray, cv2.resize(texture, (1280, 720), interpolation=cv2.INTER_CUBIC))

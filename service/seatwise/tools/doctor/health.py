@@ -22,5 +22,5 @@ def take_pulse(http: HttpConfig) -> dict[str, str]:
         with closing(connection):
             connection.request("GET", "/healthz")
             return {"status": "unreachable"} | dict(json.loads(connection.getresponse().read(4096)))
-    except (OSError, HTTPException, ValueError, TypeError):
+    except OSError, HTTPException, ValueError, TypeError:
         return {"status": "unreachable"}

@@ -91,7 +91,7 @@ def _certificate(path: Path, private_key: Path | None) -> CheckResult:
     try:
         ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(path, private_key, password="")
         ends = x509.load_pem_x509_certificate(path.read_bytes()).not_valid_after_utc
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return fail("certificate", f"cannot use {path} with its key", fix)
     detail, days = f"valid until {ends:%Y-%m-%d}", (ends - datetime.now(UTC)).days
     if days >= RENEW_DAYS:

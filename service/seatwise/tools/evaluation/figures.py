@@ -74,10 +74,11 @@ def calibration(trials: Sequence[Trial]) -> list[Figures]:
     said = np.array([trial.scores.of(trial.scores.leader) for trial in trials])
     right = np.array([trial.scores.leader == trial.person for trial in trials])
     enrolled = np.array([trial.enrolled for trial in trials])
+    count = int(enrolled.sum())
     weights = np.where(
         enrolled,
-        (1 - STRANGER_SHARE) / max(enrolled.sum(), 1),
-        STRANGER_SHARE / max(len(trials) - enrolled.sum(), 1),
+        (1 - STRANGER_SHARE) / max(count, 1),
+        STRANGER_SHARE / max(len(trials) - count, 1),
     )
     bins = np.digitize(said, CALIBRATION_EDGES[1:-1])
     return [

@@ -66,7 +66,7 @@ def kept_in(file: Path, fresh: Hall) -> Hall:
             draft.replace(file)
 
         save()
-    except (OSError, ValidationError):
+    except OSError, ValidationError:
         raise SeatwiseError(f"Cannot keep the simulator's state in {file}. Name another.") from None
     hall.watch(save)
     return hall

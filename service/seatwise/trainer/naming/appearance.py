@@ -53,7 +53,7 @@ class PldaAppearance:
         labels = footage.weak_labels[seeds]
         both = np.outer(labels != UNLABELLED, labels != UNLABELLED)
         alike[both] += np.where(np.equal.outer(labels, labels)[both], SAME_LINES, -SAME_LINES)
-        people[seeds] = group((alike + alike.T) / 2, footage.speech.of(seeds))
+        people[seeds] = group(((alike + alike.T) / 2).astype(np.float64), footage.speech.of(seeds))
         return people
 
     def log_ratios(self, people: Indices) -> Floats:

@@ -44,7 +44,7 @@ class Footage:
     """(pairs, 2): tracks that are on screen together, and so show two people."""
 
     @classmethod
-    def gather(cls, videos: Sequence[tuple[Sequence[VideoTrack], SpeakingTimes]]) -> "Footage":
+    def gather(cls, videos: Sequence[tuple[Sequence[VideoTrack], SpeakingTimes]]) -> Footage:
         """Each video's tracks are in the order of their start; there is at least one in all."""
         tracks: list[VideoTrack] = []
         speech, overlaps = [], []

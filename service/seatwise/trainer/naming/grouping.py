@@ -44,12 +44,14 @@ def group(alike: Floats, speech: Speech) -> Indices:
 
 def _split(people: Indices, part: Indices, speech: Speech, cost: float) -> Indices:
     """With `part` as a person of their own, if the name that this finds is worth the cost."""
-    (whole,) = np.nonzero(people == people[part[0]])
+    owner = int(people[int(part[0])])
+    whole = np.flatnonzero(people == owner)
     halves = name_gains(speech.of(whole), np.isin(whole, part).astype(np.intp))
     if len(part) == len(whole) or not halves.any(axis=1).all() or np.ptp(halves.argmax(1)) == 0:
         return people
     trial = people.copy()
     trial[part] = people.max() + 1
     before, after = name_gains(speech, people), name_gains(speech, trial)
-    both_named = match_names(after)[1][[people[part[0]], -1]].min() > 0.8
+    _, chances = match_names(after)
+    both_named = chances[owner] > 0.8 and chances[-1] > 0.8
     return trial if both_named and best_total(after) > best_total(before) + cost else people

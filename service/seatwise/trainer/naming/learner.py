@@ -112,7 +112,7 @@ class LinkedLogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[
         """The loss and its gradient as a function of theta, (features * classes,)."""
         labelled = labels != UNLABELLED
         weights = labelled / (np.bincount(labels[labelled])[labels] if self.balanced else 1.0)
-        weights, others = weights / weights.sum(), ~labelled / max((~labelled).sum(), 1)
+        weights, others = weights / weights.sum(), ~labelled / max(int((~labelled).sum()), 1)
         terms: list[tuple[float, Callable[[Floats], Loss]]] = [
             (1.0, lambda log_p: supervised(log_p, labels, weights)),
             (self.entropy, lambda log_p: entropy(log_p, others)),

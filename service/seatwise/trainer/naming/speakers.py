@@ -94,13 +94,13 @@ class Speech:
         return [self.shown, self.moving, self.shown_otherwise, self.moving_otherwise]
 
     @classmethod
-    def stack(cls, parts: Sequence["Speech"]) -> "Speech":
+    def stack(cls, parts: Sequence[Speech]) -> Speech:
         return cls(*np.concatenate([part._tables for part in parts], axis=1))
 
-    def of(self, faces: Indices) -> "Speech":
+    def of(self, faces: Indices) -> Speech:
         return Speech(*(table[faces] for table in self._tables))
 
-    def pooled(self, groups: Indices) -> "Speech":
+    def pooled(self, groups: Indices) -> Speech:
         """Of groups, given each face's group or `UNLABELLED`."""
         (faces,) = np.nonzero(groups != UNLABELLED)
         shape = groups.max() + 1, len(groups)

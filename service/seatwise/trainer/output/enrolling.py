@@ -69,7 +69,9 @@ def least_to_enrol(
     for cues, tracks in videos:
         lines = np.reshape([(c.start_s, c.end_s) for c in cues if c.speaker == name], (-1, 2))
         spoken_s += np.diff(lines).sum()
-        shown_s += sum(np.diff(lines.clip(*track.times_s[[0, -1]])).sum() for track in tracks)
+        for track in tracks:
+            in_track = lines.clip(float(track.times_s[0]), float(track.times_s[-1]))
+            shown_s += np.diff(in_track).sum()
     return CONFIDENT if shown_s >= 0.8 * spoken_s else CERTAIN
 
 

@@ -30,13 +30,13 @@ class FacePath:
     faces: Mapping[int, Face]
     """The detections behind it, by frame."""
 
-    def merged(self, other: "FacePath") -> "FacePath":
+    def merged(self, other: FacePath) -> FacePath:
         quality = self.quality + other.quality
         share = (other.quality / np.maximum(quality, 1e-12))[:, None]
         boxes = self.boxes * (1 - share) + other.boxes * share
         return FacePath(boxes, quality, {**self.faces, **other.faces})
 
-    def split_before(self, anchor: int) -> list["FacePath"]:
+    def split_before(self, anchor: int) -> list[FacePath]:
         """Two paths, without the frames between this detection and the one before it."""
         frames = np.arange(len(self.boxes))
         parts = frames <= max(at for at in self.faces if at < anchor), frames >= anchor
@@ -112,7 +112,8 @@ def _similarities(
     """(paths,): the Dice overlap with each, averaged over frames by both qualities."""
     (shown,) = np.nonzero(path.quality)
     own, others = path.boxes[shown], boxes[:, shown]
-    far = np.minimum(own[:, :2] + own[:, 2:], others[..., :2] + others[..., 2:])
+    own_far, others_far = own[:, :2] + own[:, 2:], others[..., :2] + others[..., 2:]
+    far = np.minimum(own_far, others_far)
     common = (far - np.maximum(own[:, :2], others[..., :2])).clip(0)
     areas = own[:, 2] * own[:, 3] + others[..., 2] * others[..., 3]
     weights = path.quality[shown] * qualities[:, shown]
