@@ -71,7 +71,7 @@ def main() -> None:
     steps = fit_steps(marked)
     described = [histograms(patch, classic_features.locate(patch, steps)) for patch, _ in marked]
     components = principal_axes(np.array(described), COMPONENTS)
-    np.save(WEIGHTS / "classic_features.npy", steps.astype(np.float16))
+    np.save(WEIGHTS / "landmarks.npy", steps.astype(np.float16))
     np.save(WEIGHTS / "components.npy", components.astype(np.float16))
     print(f"Fitted on {len(marked)} faces")
 

@@ -5,11 +5,13 @@ its count of frames each second. `photos FOLDER` describes each photo in turn.
 """
 
 import sys
+import tempfile
 import threading
 import time
 from pathlib import Path
 
 import cv2
+import onnx
 
 from seatwise.vision.models import SFACE, YUNET, locate
 
@@ -17,10 +19,19 @@ LOOK_EVERY_S = 0.5
 DETECT_PX = 320
 
 
+def opencv_sface():
+    """The file lists its weights among its inputs, and OpenCV 5 takes a model with one input."""
+    model = onnx.load(locate(SFACE))
+    del model.graph.input[1:]
+    with tempfile.NamedTemporaryFile(suffix=".onnx") as file:
+        onnx.save(model, file.name)
+        return cv2.FaceRecognizerSF.create(file.name, "")
+
+
 class Recogniser:
     def __init__(self):
         self._detector = cv2.FaceDetectorYN.create(str(locate(YUNET)), "", (320, 320), 0.6)
-        self._features = cv2.FaceRecognizerSF.create(str(locate(SFACE)), "")
+        self._features = opencv_sface()
 
     def vector(self, image):
         scale = min(DETECT_PX / image.shape[1], 1)

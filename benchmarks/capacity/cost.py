@@ -10,11 +10,11 @@ import cv2
 import numpy as np
 
 from benchmarks.capacity import footage
+from benchmarks.capacity.baselines import opencv_sface
 from benchmarks.capacity.rig import baseline_ms, cost_ms, enrolled, serving, streams, tally
 from seatwise.tools.demo.meeting import Unit
 from seatwise.tools.doctor.capacity import time_stages
 from seatwise.vision.engine import load_engine
-from seatwise.vision.models import SFACE, locate
 from tests.rtsp import RATE
 
 SETTLE_S = 8
@@ -90,7 +90,7 @@ def stages():
     """Single calls on one core, as `seatwise doctor` times them, and OpenCV's SFace."""
     cv2.setNumThreads(1)
     results = {name: asdict(time_stages(load_engine(name))) for name in ("neural", "classic")}
-    reference = cv2.FaceRecognizerSF.create(str(locate(SFACE)), "")
+    reference = opencv_sface()
     face = np.zeros((112, 112, 3), np.uint8)
     times = timeit.repeat(lambda: reference.feature(face), number=1, repeat=21)
     return results | {"opencv_sface_ms": 1000 * statistics.median(times)}

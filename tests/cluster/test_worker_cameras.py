@@ -44,7 +44,7 @@ def sides(classic, outlines):
         grants.deal({"a": 1}, 0)
         order()
         yield grants, allotment, order, admit
-        allotment.watch.stop()
+        allotment.scheduler.stop()
 
 
 def test_lateness_is_told_although_the_clocks_disagree(sides):
@@ -58,7 +58,7 @@ def test_a_camera_that_is_opened_again_does_not_look_like_a_duplicate(sides):
     grants, allotment, order, admit = sides
     assert admit() and admit()
     allotment.release_all()
-    assert allotment.watch.monitors == {}
+    assert allotment.scheduler.monitors == {}
     grants.reconcile("a", allotment.grants, False, 0)
     order()
     assert all(admit() for _ in range(4))
@@ -80,6 +80,6 @@ def test_the_end_of_an_earlier_grant_leaves_the_present_one_alone(sides):
     _, allotment, _, _ = sides
     grant = allotment.grants[1]
     allotment.take_orders(Orders(clock=0, releases={1: grant + 1}), 0)
-    assert len(allotment.watch.monitors) == 1
+    assert len(allotment.scheduler.monitors) == 1
     allotment.take_orders(Orders(clock=0, releases={1: grant}), 0)
-    assert allotment.grants == allotment.watch.monitors == {}
+    assert allotment.grants == allotment.scheduler.monitors == {}

@@ -26,7 +26,7 @@ def test_the_supervised_loss_alone_is_ordinary_logistic_regression():
     labels = random.choice([3, 5, 8], 90)
     features = random.normal(size=(90, 4)) + labels[:, None] * [0.3, -0.2, 0, 0]
     ours = clone(LinkedLogisticRegression(0.01, 0, 0, 0)).fit(features, labels)
-    theirs = LogisticRegression(C=1 / (2 * 0.01 * 90), fit_intercept=False, tol=1e-8)
+    theirs = LogisticRegression(alpha=2 * 0.01 * 90, fit_intercept=False, tol=1e-8)
     expected = theirs.fit(features, labels).predict_proba(features)
     np.testing.assert_allclose(ours.predict_proba(features), expected, atol=5e-3)
     assert set(ours.predict(features)) <= {3, 5, 8}

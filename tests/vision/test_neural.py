@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
+from benchmarks.capacity.baselines import opencv_sface
 from seatwise.domain.picture import ArrayPicture, Box, to_jpeg
 from seatwise.enrolment.photos import portrait_of
 from seatwise.tools.demo.meeting import Unit
@@ -33,7 +34,7 @@ def test_both_graphs_agree_with_opencv(neural, models, photo):
     found = [box.x, box.y, box.width, box.height, *face.landmarks.ravel(), face.score]
     np.testing.assert_allclose(found, expected, atol=0.02)
 
-    reference = cv2.FaceRecognizerSF.create(str(models / SFACE.file), "")
+    reference = opencv_sface()
     vector = reference.feature(reference.alignCrop(image, expected))[0]
     assert neural.features.describe(ArrayPicture(image), face) @ vector > 0.999 * np.linalg.norm(
         vector

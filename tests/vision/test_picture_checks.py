@@ -25,7 +25,7 @@ def test_no_print_is_named_and_the_operator_is_told(data, tools):
     played = play_webcam(data, tools, Config(), "print", longest_s=12)
     assert len(played) == 14
     assert [one.clip for one in played if one.names] == []
-    assert sum(one.refused for one in played) >= 12
+    assert all(one.refused for one in played)
 
 
 @pytest.mark.parametrize("engine", ["neural"], indirect=True)

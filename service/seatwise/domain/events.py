@@ -7,7 +7,7 @@ the first, so a person who is erased vanishes from old events too.
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationInfo, field_validator
 
@@ -27,6 +27,10 @@ class PublicPerson(BaseModel):
     name: str
 
 
+Who = TypeVar("Who", default=PublicPerson)
+"""One variable for all the shapes. With one each, pydantic would rename the published schemas."""
+
+
 def with_names[Shape: BaseModel](
     shape: type[Shape], fields: Mapping[str, Any], people: Mapping[str, Person]
 ) -> Shape:
@@ -43,7 +47,7 @@ class _MentionsPeople(BaseModel):
         return value if info.context is None else info.context.get(value)
 
 
-class Seat[Who = PublicPerson](_MentionsPeople):
+class Seat(_MentionsPeople, Generic[Who]):
     """Who is at one seat, and how that is known."""
 
     seat: int
@@ -60,7 +64,7 @@ class Seat[Who = PublicPerson](_MentionsPeople):
     )
 
 
-class Microphone[Who = PublicPerson](_MentionsPeople):
+class Microphone(_MentionsPeople, Generic[Who]):
     """A microphone, and the person at its seat."""
 
     seat: int | None = Field(description="Null for a seat that only the control system has.")
@@ -68,14 +72,14 @@ class Microphone[Who = PublicPerson](_MentionsPeople):
     person: Who | None
 
 
-class Speaker[Who = PublicPerson](Microphone[Who]):
+class Speaker(Microphone[Who], Generic[Who]):
     """An open microphone."""
 
     checking: bool = Field(description="A name may follow once the face has been checked.")
     since: Time
 
 
-class Floor[Who = PublicPerson](_MentionsPeople):
+class Floor(_MentionsPeople, Generic[Who]):
     """Who speaks, and who asks to.
 
     `seat`, `label` and `person` are of the microphone that opened last, or null.

@@ -135,8 +135,8 @@ class Attention:
     """The seat has a sitter, whose body is looked for when their face is not in view."""
     sitter: int | None = None
     """The track that clearly showed the sitter at the last look."""
-    sitter_face: int | None = None
-    """With `sitter`: its `FaceEvidence.id`, which changes if someone else comes onto that track."""
+    faces: frozenset[tuple[int, int]] = field(default_factory=frozenset)
+    """Each track whose last look raised no doubt, with the `FaceEvidence.id` that it showed."""
     candidates: frozenset[int] = field(default_factory=frozenset)
     """The tracks that are or may become the sitter. Any other gets a vector only when it is new."""
     unproven: frozenset[int] = field(default_factory=frozenset)
@@ -153,7 +153,7 @@ class Attention:
             paused=self.paused or other.paused,
             occupied=self.occupied or other.occupied,
             sitter=other.sitter if self.sitter is None else self.sitter,
-            sitter_face=other.sitter_face if self.sitter is None else self.sitter_face,
+            faces=self.faces | other.faces,
             candidates=self.candidates | other.candidates,
             unproven=self.unproven | other.unproven,
         )

@@ -92,7 +92,9 @@ def wipe(gallery: Gallery) -> None:
     """Rewrite the file. `secure_delete` misses the copies that SQLite leaves when it moves rows."""
     path = gallery.database.path
     try:
-        with closing(sqlite3.connect(path, BUSY_TIMEOUT_S, isolation_level=None)) as connection:
+        with closing(
+            sqlite3.connect(path, timeout=BUSY_TIMEOUT_S, isolation_level=None)
+        ) as connection:
             connection.executescript("PRAGMA secure_delete = ON; VACUUM")
     except sqlite3.DatabaseError as error:
         raise StorageError(

@@ -22,6 +22,9 @@ EVEN_REALNESS = 0.01
 MAX_EVIDENCE, ENOUGH_EVIDENCE = 2.0, 3.8
 """In powers of ten around `EVEN_REALNESS`: the most that one look counts, and the sum that is
 needed. Two clear looks reach it. The best stretch of 14 printed photos reached 3.5."""
+PLAINLY_PRINTED = -5.0
+"""At this sum, from three clear looks, a new face is refused without waiting for `FLAT_S`. A waved
+print often leaves its track sooner than that."""
 
 
 class LifeCheck:
@@ -79,9 +82,10 @@ class LifeCheck:
         moved_at = self._moved_at[0 if self.life is Life.PICTURE else 1]
         has_moved = moved_at > max(self._proved_at, now - MOVEMENT_COUNTS_S)
         looks_printed = len(self._evidence) > 1 and sum(self._evidence) < 0
+        plainly_printed = self.life is Life.UNPROVEN and sum(self._evidence) <= PLAINLY_PRINTED
         looks_flat = self._flat_looks >= MIN_FLAT_LOOKS and not has_moved
         if has_moved and self._looks_real:
             self.life, self._flat_looks = Life.ALIVE, 0
             self._proof_due_at, self._proved_at = now + LAPSE_S, now
-        elif now >= self._proof_due_at and (looks_flat or looks_printed):
+        elif plainly_printed or (now >= self._proof_due_at and (looks_flat or looks_printed)):
             self.life, self._proved_at = Life.PICTURE, -math.inf

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from seatwise.config.recognition import AttentionConfig
-from seatwise.domain.evidence import FaceEvidence, Life
+from seatwise.domain.evidence import FaceEvidence, Life, Match
 from seatwise.domain.looks import Attention
 from seatwise.room.presence import Presence
 from seatwise.room.seat import RoomSeat
@@ -23,13 +23,14 @@ def attention_for(seat: RoomSeat, now: float, pace: AttentionConfig) -> Attentio
     faces = [face for face in (decision.face, *decision.candidates) if face]
     tracks = {face.track for face in faces} | {sitter.face.track if sitter else None}
     wants_vectors = any(face.wants_looks for face in faces if face.id in seat.doubts)
+    undoubted = (face for face in faces if face.match in (Match.SAME, Match.UNJUDGED))
     return Attention(
         _look_every_s(seat, faces, now, pace),
         verify_every_s=0 if wants_vectors or _needs_recheck(seat) else pace.verify_s,
         urgent=seat.microphone_since is not None,
         occupied=sitter is not None,
         sitter=sitter.face.track if sitter and sitter.at_home else None,
-        sitter_face=sitter.face.id if sitter and sitter.at_home else None,
+        faces=frozenset((one.track, one.id) for one in undoubted if one.track is not None),
         candidates=frozenset(track for track in tracks if track is not None),
         unproven=frozenset(one.track for one in faces if one.track and one.wants_life_check),
     )

@@ -35,7 +35,7 @@ class Database:
             if not self.path.exists():
                 self.path.touch(mode=0o600)
             self._connection = sqlite3.connect(
-                self.path, BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False
+                self.path, timeout=BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False
             )
             self._connection.row_factory = sqlite3.Row
             (version,) = self._connection.execute("PRAGMA user_version").fetchone()

@@ -145,13 +145,13 @@ class CameraObserver:
         now: float,
         attention: Mapping[int, Attention],
     ) -> list[Track]:
-        sitters = {one.sitter: one.sitter_face for one in attention.values()}
+        faces = dict(pair for one in attention.values() for pair in one.faces)
         for track in self._tracker.visible:
-            track.note_verdict(sitters.get(track.id))
+            track.note_verdict(faces.get(track.id))
         keep = {track for one in attention.values() for track in one.candidates}
         all_found = self._tracker.follow(picture, now, keep) and not self._distrusted
         for track in self._tracker.visible if self._distrusted else ():
-            _verify_again(picture, track, track.id in sitters)
+            _verify_again(picture, track, any(track.id == one.sitter for one in attention.values()))
         boxes = [track.face.box for track in self._tracker.visible]
         if changed := [
             one

@@ -31,10 +31,10 @@ MAX_TRACKS = 200
 
 @dataclass(slots=True, eq=False)
 class Glance:
-    """The edges of a head at a look that got a vector, and the sitter whom that look showed."""
+    """The edges of a head at a look that got a vector, and whose face that look showed."""
 
     edges: Floats
-    sitter_face: int | None = None
+    face_id: int | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -54,19 +54,19 @@ class Track:
     described_at: float = -math.inf
     glances: deque[Glance] = field(default_factory=lambda: deque(maxlen=6))
     """Of the last looks that got a vector."""
-    sitter_face: int | None = None
-    """The sitter whom the room saw here at the last look, if it clearly saw one."""
+    face_id: int | None = None
+    """Whose face the room saw here at the last look. None if it was in doubt."""
     flat_check: FlatPictureCheck = field(default_factory=FlatPictureCheck)
 
-    def note_verdict(self, sitter_face: int | None) -> None:
+    def note_verdict(self, face_id: int | None) -> None:
         """Take in whom the room saw on this track at the last look."""
-        self.sitter_face = sitter_face
+        self.face_id = face_id
         if self.glances and self.described_at == self.seen_at:
-            self.glances[-1].sitter_face = sitter_face
+            self.glances[-1].face_id = face_id
 
     def has_looked_like(self, edges: Floats) -> bool:
-        """One track can show several people in turn, so a sitter is compared with themselves."""
-        own = (one for one in self.glances if self.sitter_face in (None, one.sitter_face))
+        """One track can show several people in turn, so a face is compared only with itself."""
+        own = (one for one in self.glances if self.face_id in (None, one.face_id))
         return any(float(edges @ one.edges) >= SAME_FACE for one in own)
 
     def interrupt(self) -> None:
