@@ -5,6 +5,7 @@ from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 from itertools import count, islice
+from multiprocessing import get_context
 
 import cv2
 
@@ -37,7 +38,7 @@ def main():
     options = parser.parse_args()
     every = ((kind, seed) for seed in count(options.first_seed) for kind in options.kinds)
     scenes, by_kind = list(islice(every, options.scenes)), defaultdict(list)
-    with ProcessPoolExecutor() as pool:
+    with ProcessPoolExecutor(mp_context=get_context("fork")) as pool:
         for (kind, seed), outcome in zip(
             scenes, pool.map(partial(play, options.engine), scenes), strict=True
         ):
