@@ -12,7 +12,9 @@ WITH_TOOLS := PATH="$(CURDIR)/$(BIN):$(CURDIR)/.tools/mediamtx/bin:$$PATH" \
 demo: $(VENV)/.demo
 	$(BIN)/seatwise demo $(ARGS)
 
+# The tests start Seatwise hundreds of times, so it is compiled once even where Python would not.
 test: lint $(TEST_MODELS)
+	$(BIN)/python -m compileall -q service
 	$(WITH_TOOLS) $(BIN)/pytest -n 3 --dist worksteal -m "not slow" $(ARGS)
 
 lint: $(VENV)/.dev

@@ -2,7 +2,7 @@ import pytest
 
 from seatwise.api.keyring import GUESSES_S, MAX_GUESSES, SIGNED_IN_S, Guesses, Keyring
 from seatwise.domain.errors import SeatwiseError
-from seatwise.storage.tokens import add_operator, load_tokens
+from seatwise.storage.tokens import add_operator, load_tokens, remove_operator
 
 
 def test_guessing_makes_only_that_address_wait_and_only_for_a_while():
@@ -35,3 +35,13 @@ def test_an_operator_needs_a_name_of_their_own(tmp_path, name):
     add_operator(tmp_path, "Zoë")
     with pytest.raises(SeatwiseError):
         add_operator(tmp_path, name)
+
+
+def test_only_the_first_operator_is_a_technician_also_of_a_folder_without_roles(tmp_path):
+    (tmp_path / "operators.token").write_text('{"First": "a", "Second": "b"}')
+    assert load_tokens(tmp_path).roles == {"First": "technician", "Second": "operator"}
+    for name in ("First", "Second"):
+        remove_operator(tmp_path, name)
+        assert "technician" not in load_tokens(tmp_path).roles.values()
+    add_operator(tmp_path, "Third")
+    assert load_tokens(tmp_path).roles == {"Third": "operator"}

@@ -9,7 +9,7 @@ from seatwise.attendance import report as reporting
 from seatwise.attendance.tally import Tally
 from seatwise.domain.events import MeetingChanged, PausesChanged, SeatChanged, SpeakersChanged
 from seatwise.domain.people import Person
-from seatwise.domain.seats import SeatRecord
+from seatwise.domain.seats import Moment, SeatRecord
 from seatwise.storage.database import Database
 from seatwise.storage.events import EventLog, Run, StoredEvent
 
@@ -20,6 +20,10 @@ STOP = "stop"
 
 def at(seconds):
     return datetime.fromtimestamp(1_800_000_000 + seconds, UTC)
+
+
+def moment(seconds):
+    return Moment(at(seconds).timestamp(), at(seconds))
 
 
 def seat(number, person, camera="ok", state=None):
@@ -59,7 +63,7 @@ def report(tmp_path, monkeypatch):
                 )
                 log.append(Run("epoch", at(started), at(seconds), seq, False), events, {})
                 started += step == STOP
-            found = reporting.report(log, "latest", PEOPLE, now and at(now))
+            found = reporting.report(log, "latest", PEOPLE, now and moment(now))
         rows = {one["person"]["id"]: one for one in found["people"]}
         return rows | {one["label"]: one for one in found["unnamed"]}
 
@@ -141,11 +145,11 @@ def test_the_totals_equal_a_count_by_the_second(seconds):
     tally, expected = Tally(PEOPLE), {id_: [0, 0] for id_ in PEOPLE}
     for time, (order, pictured, stops) in enumerate(seconds):
         for number, person in [(1, None), (2, None), (1, order[0]), (2, order[1])]:
-            tally.seat(seat(number, person, "ok" if pictured else "lost"), time)
+            tally.seat(seat(number, person, "ok" if pictured else "lost"), moment(time))
         if stops:
-            tally.interrupt(time)
+            tally.interrupt(moment(time))
         for person in PEOPLE.keys() & order[:2]:
             expected[person][stops or not pictured] += 1
-    tally.close(len(seconds))
+    tally.close(moment(len(seconds)))
     counted = {p: [tally.people[p].seen_s, tally.people[p].without_picture_s] for p in PEOPLE}
     assert counted == expected

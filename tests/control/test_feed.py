@@ -144,6 +144,14 @@ def test_events_wait_for_the_next_poll_even_after_a_dropped_one(feed):
     assert [event["DelegateOnSeat"]["OnSeat"] for event in events] == [True, False]
 
 
+def test_an_erased_name_does_not_wait_for_a_client_that_has_stopped_polling(feed):
+    id_ = decoded(feed.feed.get("/Connect"))["id"]
+    feed.show(2, B)
+    feed.http.delete(f"/api/v1/people/{feed.people[B].id}").raise_for_status()
+    event = decoded(feed.feed.get(f"/Notification/id={id_}"))
+    assert event["DelegateOnSeat"] == {"SeatNr": 2, "Delegate": "", "OnSeat": False}
+
+
 def test_a_client_that_never_polls_is_dropped(feed, monkeypatch):
     monkeypatch.setattr(sessions, "MAX_QUEUED", 3)
     id_ = decoded(feed.feed.get("/Connect"))["id"]

@@ -50,6 +50,15 @@ def await_seating(simulator, seating):
     until(lambda: hall.seating == hall.applied == seating, what=f"the seating {seating}")
 
 
+def test_an_unforeseen_error_in_the_link_ends_neither_it_nor_the_room(linked, simulator):
+    with linked(**BY_FACE) as stand:
+        # CoCon's seat numbers are read with `int`, which raises `OverflowError` for this one.
+        simulator.spoil("GetState", body=b'{"GetState": {"State": {"Speakers": [1e999]}}}')
+        until(lambda: simulator.spoiled("GetState"))
+        stand.show(1, A)
+        await_seating(simulator, {1: 1})
+
+
 @both_drivers
 def test_arrivals_swaps_and_departures_are_each_written_once(linked, simulator, driver):
     with linked(driver, **BY_FACE) as stand:
@@ -98,7 +107,7 @@ def test_nothing_but_the_allowed_fields_is_kept(linked, simulator, caplog):
     with linked() as stand:
         shown = json.dumps(stand.get("control/delegates"))
         assert A in shown
-    stored = b"".join(file.read_bytes() for file in stand.data_dir.glob("seatwise.db*"))
+    stored = b"".join(file.read_bytes() for file in stand.data_dir.glob("*.db*"))
     for secret in SECRETS.values():
         assert secret not in shown + caplog.text and secret.encode() not in stored
     assert "cannot be read" in caplog.text and A not in caplog.text

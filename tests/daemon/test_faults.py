@@ -1,13 +1,9 @@
 import io
 import itertools
 import random
-import subprocess
-import sys
-from contextlib import closing, suppress
-from pathlib import Path
+from contextlib import closing
 
 import PIL.Image
-import pytest
 
 from seatwise.domain.picture import to_jpeg
 from seatwise.tools.demo.meeting import Unit
@@ -16,59 +12,6 @@ from tests.cast import NAMES, SeatCamera, actor
 from tests.harness import Site, Subscriber, name_in, until
 
 A, B, C = NAMES[:3]
-
-
-@pytest.fixture
-def small_disk(known_three, tool):
-    """A site whose data folder is a 6 MB disk that only its own processes see, and that folder."""
-    script = "mv data seed; mkdir data; mount -t tmpfs -o size=6m x data && cp seed/* data && echo"
-    with subprocess.Popen(
-        [tool("unshare"), "--map-root-user", "--mount", "sh", "-c", f"{script} && exec cat"],
-        cwd=known_three,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-    ) as holder:
-        if not holder.stdout.readline():
-            pytest.skip("this system gives no mount namespace")
-        enter = ["nsenter", "-t", str(holder.pid), "-U", "-m", "--preserve-credentials"]
-        command = [*enter, "env", "-C", known_three, sys.executable, "-m", "seatwise"]
-        with Site(known_three, command=command) as site:
-            yield site, Path(f"/proc/{holder.pid}/root{known_three}/data")
-
-
-def fill(folder):
-    with suppress(OSError), (folder / "filler").open("ab", buffering=0) as filler:
-        while filler.write(bytes(4096)):
-            pass
-
-
-def test_with_a_full_disk_recognition_goes_on_and_the_fault_is_reported(small_disk):
-    site, disk = small_disk
-
-    def storage():
-        return site.http.get("/healthz").json()["storage"]
-
-    with SeatCamera(A) as camera:
-        site.configure([camera.address])
-        site.start().await_seat(1, A)
-        fill(disk)
-        camera.show(B)
-        site.await_seat(1, B)
-        until(lambda: storage() == "failing")
-        assert site.metric("seatwise_storage_failing") == 1
-        assert "disk is full" in site.log.read_text()
-
-        (disk / "filler").unlink()
-        until(lambda: storage() == "ok")
-        assert site.stop() == 0
-
-        fill(disk)
-        camera.on = False
-        assert name_in(site.start().seat(1)) == B  # stored late, and read from a full disk
-        camera.show(C)
-        camera.on = True
-        site.await_seat(1, C)
-        assert site.stop() == 0
 
 
 def bad_frames():

@@ -108,7 +108,7 @@ def test_repeated_stops_end_it_cleanly_with_stalled_cameras_and_clients(tmp_path
 def test_a_stop_does_not_wait_for_a_disk_that_hangs(tmp_path):
     with (
         Site(tmp_path, engine="classic").start() as site,
-        closing(sqlite3.connect(tmp_path / "data" / "seatwise.db")) as other,
+        closing(sqlite3.connect(tmp_path / "data" / "events.db")) as other,
     ):
         other.execute("BEGIN IMMEDIATE")
         site.process.terminate()

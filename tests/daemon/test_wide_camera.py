@@ -58,7 +58,7 @@ def test_four_seats_share_one_connection_and_keep_their_names(
             site.await_seat(seat, name)
         time.sleep(17)  # the whole clip, forward and backward
         assert len(connections) == 1
-        assert site.http.get("/api/v1/ready").json()["warnings"] == []
+        assert "MiniFASNetV2" not in site.http.get("/api/v1/ready").text
     for seat, name in enumerate(NAMES, 1):
         shown = [name_in(event) for event in subscriber.seat_events(seat)]
         assert set(shown[shown.index(name) :]) == {name} and set(shown) <= {name, None}

@@ -69,7 +69,7 @@ def test_a_board_installs_offline_and_outlasts_a_hang_and_a_power_cut(
     assert "/console/#token=" in offline(root, "/root/bundle/install.sh --peer 192.0.2.7")
     with (root / "etc" / "seatwise" / "seatwise.toml").open("a") as config:
         config.write('[[seats]]\nid = 1\nsource = "/srv/unit.mkv"\n')
-    script = "cd /root; seatwise enroll people; seatwise backup; seatwise restore seatwise-*.db"
+    script = "cd /root; seatwise enroll people; seatwise backup; seatwise restore seatwise-*.age"
     offline(root, f"{script}; bundle/install.sh; rm -r bundle")  # the second install is an upgrade
     assert len(list((root / "opt" / "seatwise").glob("venv-*"))) == 1
     assert offline(root, "find /var/lib/seatwise /var/cache/seatwise ! -user seatwise") == ""

@@ -4,7 +4,6 @@ import asyncio
 import json
 import socket
 from contextlib import closing, suppress
-from datetime import UTC, datetime
 
 import pytest
 import zmq
@@ -15,6 +14,7 @@ from starlette.responses import StreamingResponse
 from seatwise.config.outputs import EventsConfig
 from seatwise.config.section import Address
 from seatwise.domain.events import PausesChanged
+from seatwise.domain.seats import Moment
 from seatwise.host import http_server
 from seatwise.live import event_stream
 from seatwise.live.event_stream import EventStream
@@ -47,7 +47,7 @@ def hears(stream, keys, *clients):
             async with publishing(settings, stream), asyncio.timeout(30):
                 heard = 0
                 while heard < 20:
-                    stream.publish(PausesChanged(paused=[]), datetime.now(UTC))
+                    stream.publish(PausesChanged(paused=[]), Moment.now())
                     heard += bool(await sockets[0].poll(50))
                     await asyncio.sleep(0.02)
                 results = [bool(await one.poll(0)) for one in sockets]
@@ -82,7 +82,7 @@ def test_a_subscriber_that_falls_too_far_behind_gets_a_reset(stream):
         events = stream.follow()
         await anext(events)
         for _ in range(event_stream.RESUMABLE + 1):
-            stream.publish(PausesChanged(paused=[]), datetime.now(UTC))
+            stream.publish(PausesChanged(paused=[]), Moment.now())
         return [json.loads(message.text)["type"] for message in await anext(events)]
 
     assert asyncio.run(run()) == ["reset"]

@@ -13,8 +13,9 @@ from seatwise.domain.people import Consent, Person, Sample
 from seatwise.people import erasure
 from seatwise.people.editing import PersonChange, change_person, merge_people
 from seatwise.people.export import export_json
-from seatwise.storage.database import FILE_NAME, Database
+from seatwise.storage.database import Database
 from seatwise.storage.events import EventLog, StoredEvent
+from seatwise.storage.formats import GALLERY_FILE
 from seatwise.storage.gallery import Gallery
 from tests.drafts import files_holding
 
@@ -84,7 +85,7 @@ def test_an_old_database_brings_back_nobody_erased_merged_or_declined(gallery, t
     gallery.database.scrub()
     old = tmp_path / "old"
     old.mkdir()
-    shutil.copy(gallery.database.path, old / FILE_NAME)
+    shutil.copy(gallery.database.path, old / GALLERY_FILE)
     merge_people(gallery, a.id, b.id, "Operator")
     forget(gallery, [a.id])
     change_person(gallery, c.id, PersonChange(declined=True), "Operator")
@@ -105,9 +106,9 @@ def test_merging_joins_samples_details_and_history(gallery):
     merge_people(gallery, a.id, b.id, "Operator")
     assert gallery.people() == [replace(a, external_id="7", consent=consent, erase_at=NOW)]
     assert gallery.sample_counts() == {a.id: 2}
-    assert [json.loads(event.payload)["person"] for event in EventLog(gallery.database).read()] == [
-        a.id
-    ]
+    exported = json.loads(export_json(gallery, a.id, "Operator"))
+    assert [event["person"] for event in exported["events"]] == exported["person"]["former_ids"]
+    assert exported["person"]["former_ids"] == [b.id]
 
 
 def test_merging_with_someone_who_declined_keeps_no_face(gallery):

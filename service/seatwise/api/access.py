@@ -3,7 +3,7 @@
 import time
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Request, Response, params
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -72,6 +72,17 @@ READERS, OPERATORS = [Depends(_reader)], [Depends(_operator)]
 """The `dependencies` of routes for any token, and of those for operators only."""
 
 
+def technicians(keyring: Keyring) -> list[params.Depends]:
+    """The `dependencies` of routes for technicians only."""
+
+    async def check_role(operator: Operator) -> None:
+        if not keyring.tokens.is_technician(operator):
+            detail = "Only a technician may do this. See `seatwise operators role`."
+            raise HTTPException(403, detail)
+
+    return [Depends(check_role)]
+
+
 class Credentials(BaseModel):
     """What an operator signs in with."""
 
@@ -82,10 +93,14 @@ class SignedIn(BaseModel):
     """Who is signed in."""
 
     operator: str
+    technician: bool
 
 
 def routes(keyring: Keyring) -> APIRouter:
     router = APIRouter(prefix="/api/v1/sign-in", tags=["operators"])
+
+    def signed_in(operator: str) -> SignedIn:
+        return SignedIn(operator=operator, technician=keyring.tokens.is_technician(operator))
 
     @router.post("", dependencies=audited(Action.SIGN_IN))
     async def sign_in(body: Credentials, request: Request, response: Response) -> SignedIn:
@@ -104,11 +119,11 @@ def routes(keyring: Keyring) -> APIRouter:
             httponly=True,
             samesite="strict",
         )
-        return SignedIn(operator=caller.operator)
+        return signed_in(caller.operator)
 
     @router.get("")
     async def who_is_signed_in(operator: Operator) -> SignedIn:
-        return SignedIn(operator=operator)
+        return signed_in(operator)
 
     @router.delete("", status_code=204, dependencies=audited(Action.SIGN_OUT))
     async def sign_out(request: Request, response: Response, _: Operator) -> None:

@@ -24,22 +24,23 @@ from seatwise.api import (
     seats,
     speakers,
 )
+from seatwise.api import backups as backup_routes
 from seatwise.api.auditing import Auditing
 from seatwise.api.keyring import Keyring, TooManyGuesses
 from seatwise.api.middleware import DurableReplies, RequestGuard
 from seatwise.api.replies import FAILURES, REFUSALS
 from seatwise.domain.control import ControlReporter
-from seatwise.domain.errors import NotFound, SeatwiseError
+from seatwise.domain.errors import NotFound, SeatwiseError, StorageError
 from seatwise.domain.events import Event
 from seatwise.domain.workers import ClusterRecord
 from seatwise.enrolment.readiness import AttendeeCheck
+from seatwise.live.backups import Backups
 from seatwise.live.corrections import Corrections
 from seatwise.live.drafts import OpenDrafts
 from seatwise.live.live_room import LiveRoom
 from seatwise.live.recogniser import Recogniser
 from seatwise.live.speakers import Speakers
 from seatwise.people.search import PeopleSearch
-from seatwise.storage.database import StorageError
 
 API_VERSION = "1"
 
@@ -50,6 +51,7 @@ def make_app(
     recogniser: Recogniser,
     microphones: Speakers,
     drafts: OpenDrafts,
+    backups: Backups,
     keyring: Keyring,
     registry: CollectorRegistry,
     link: ControlReporter | None,
@@ -62,7 +64,8 @@ def make_app(
     for router in (
         access.routes(keyring),
         corrections.routes(live, Corrections(live, recogniser)),
-        console.routes(live, gallery, AttendeeCheck(gallery, search, live.fingerprint)),
+        console.routes(live, recogniser, AttendeeCheck(gallery, search, live.fingerprint), backups),
+        backup_routes.routes(backups, live.config, keyring),
         people.routes(live, recogniser, search, drafts),
         people.learning_routes(live, recogniser),
         enrolment.routes(drafts, live.config.data_dir),
@@ -72,13 +75,13 @@ def make_app(
     ):
         app.include_router(router, responses=FAILURES)
     app.include_router(_chair_routes(live, microphones, keyring, link))
-    app.include_router(monitoring.routes(live, recogniser, registry))
+    app.include_router(monitoring.routes(recogniser, registry))
     app.include_router(console.file_routes())
     app.add_exception_handler(SeatwiseError, _explain)
     app.add_exception_handler(RequestValidationError, _explain_invalid)
 
     # A request passes through these from the last to the first.
-    app.add_middleware(Auditing, gallery.audit, live)
+    app.add_middleware(Auditing, live)
     app.add_middleware(access.Authentication, keyring)
     app.add_middleware(RequestGuard)
     if origins := live.config.http.origins:

@@ -1,7 +1,5 @@
 """Writes a line to the audit log for each call to a route that declares an action."""
 
-import asyncio
-import logging
 import math
 import time
 from dataclasses import dataclass, field
@@ -12,10 +10,7 @@ from fastapi import Depends, Request, params
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from seatwise.live.live_room import LiveRoom
-from seatwise.storage.audit import Action, AuditLog
-from seatwise.storage.database import StorageError
-
-log = logging.getLogger(__name__)
+from seatwise.storage.audit import Action, audit_row
 
 REPEAT_S = 600
 
@@ -54,21 +49,21 @@ def note(request: Request, **details: Any) -> None:
 
 
 class Auditing:
-    """Middleware that stores a call's line before the reply goes out."""
+    """Middleware that makes a call's line. `DurableReplies` stores it before the reply."""
 
-    def __init__(self, app: ASGIApp, audit: AuditLog, live: LiveRoom) -> None:
-        self._app, self._audit, self._live = app, audit, live
+    def __init__(self, app: ASGIApp, live: LiveRoom) -> None:
+        self._app, self._live = app, live
         self._written_at: dict[str, float] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def recording(message: Message) -> None:
             if message["type"] == "http.response.start":
-                await self._record(scope, message["status"])
+                self._record(scope, message["status"])
             await send(message)
 
         await self._app(scope, receive, recording)
 
-    async def _record(self, scope: Scope, status: int) -> None:
+    def _record(self, scope: Scope, status: int) -> None:
         line, caller = (scope["state"].get(key) for key in ("audit_line", "caller"))
         if line is None or caller is None:
             return
@@ -89,12 +84,7 @@ class Auditing:
             return
         if line.logged is Logged.ONCE and self._repeats(f"{caller.name} {line.action} {details}"):
             return
-        try:
-            await asyncio.to_thread(self._audit.record, caller.name, line.action, **details)
-        except StorageError as error:
-            log.error(
-                "Not in the audit log: %s, %s, %s. %s", caller.name, line.action, details, error
-            )
+        self._live.saved.add_call(audit_row(caller.name, line.action, details))
 
     def _repeats(self, call: str) -> bool:
         now = time.monotonic()

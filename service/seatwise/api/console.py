@@ -15,11 +15,12 @@ from seatwise.api.replies import content
 from seatwise.domain.looks import CameraHealth
 from seatwise.domain.names import is_found, plain_words, search_text
 from seatwise.enrolment.readiness import AttendeeCheck
+from seatwise.live.backups import Backups
 from seatwise.live.live_room import LiveRoom
+from seatwise.live.recogniser import Recogniser
 from seatwise.live.status import SeatStatus
 from seatwise.live.viewing import next_picture
 from seatwise.storage.audit import Action
-from seatwise.storage.gallery import Gallery
 from seatwise.vision.print_model import HOW_TO_GET_IT, WITHOUT_IT
 
 FILES = {path.name: path for path in (Path(__file__).parent / "static").iterdir()}
@@ -80,8 +81,11 @@ def file_routes() -> APIRouter:
     return router
 
 
-def routes(live: LiveRoom, gallery: Gallery, attendees: AttendeeCheck) -> APIRouter:
+def routes(
+    live: LiveRoom, recogniser: Recogniser, attendees: AttendeeCheck, backups: Backups
+) -> APIRouter:
     router = APIRouter(prefix="/api/v1", tags=["console"], dependencies=OPERATORS)
+    gallery = recogniser.gallery
 
     @router.get("/console/room", include_in_schema=False)
     async def read_room(q: Annotated[str, Query(max_length=200)] = "") -> Response:
@@ -92,7 +96,7 @@ def routes(live: LiveRoom, gallery: Gallery, attendees: AttendeeCheck) -> APIRou
             "meeting": live.meeting and live.meeting.model_dump(mode="json"),
             "paused": live.paused,
             "confirmations": live.config.room.confirmations,
-            "storage_fault": live.saved.fault,
+            "storage_fault": recogniser.storage_fault,
             "has_control": live.config.control is not None,
             "has_cluster": live.config.cluster is not None,
             "seats": seats,
@@ -140,7 +144,7 @@ def routes(live: LiveRoom, gallery: Gallery, attendees: AttendeeCheck) -> APIRou
             same_face=[[PersonJson.of(gallery, person) for person in pair] for pair in pairs],
             faces_to_compare=report.faces_to_compare,
             cameras=cameras,
-            warnings=[NO_PRINT_MODEL] if live.lacking_print_model else [],
+            warnings=([NO_PRINT_MODEL] if live.lacking_print_model else []) + backups.warnings(),
         )
 
     return router

@@ -5,6 +5,7 @@ from pydantic import BaseModel, Field
 
 from seatwise.api.access import OPERATORS, Operator
 from seatwise.api.auditing import audited, note
+from seatwise.api.middleware import changing_room
 from seatwise.api.replies import Id
 from seatwise.config.seats import MAX_SEATS
 from seatwise.domain.events import Seat
@@ -38,7 +39,8 @@ class Pause(BaseModel):
 
 
 def routes(live: LiveRoom, corrections: Corrections) -> APIRouter:
-    router = APIRouter(prefix="/api/v1", tags=["corrections"], dependencies=OPERATORS)
+    dependencies = OPERATORS + changing_room(live)
+    router = APIRouter(prefix="/api/v1", tags=["corrections"], dependencies=dependencies)
 
     @router.put("/seats/{seat}/person", dependencies=audited(Action.CORRECT_SEAT))
     async def correct_seat(seat: int, who: PersonId, operator: Operator, request: Request) -> Seat:

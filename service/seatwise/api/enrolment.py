@@ -13,22 +13,21 @@ from starlette.requests import ClientDisconnect
 
 from seatwise.api.access import OPERATORS, Operator
 from seatwise.api.auditing import Logged, audited, note
-from seatwise.api.middleware import allow_body
+from seatwise.api.middleware import MAX_BODY_BYTES, allow_body
 from seatwise.api.replies import Id, content
-from seatwise.enrolment import archives, photos, tables
+from seatwise.domain.errors import StorageError
+from seatwise.enrolment import archives, tables
 from seatwise.enrolment.draft import Decision
 from seatwise.enrolment.preview import Preview
 from seatwise.enrolment.roster import chosen_columns
 from seatwise.enrolment.storing import Stored, Terms
-from seatwise.live.drafts import NewDraft, OpenDrafts
+from seatwise.live.drafts import MAX_UPLOAD_BYTES, NewDraft, OpenDrafts
 from seatwise.live.recogniser import Recogniser
 from seatwise.people import undo
 from seatwise.people.editing import StrictModel
 from seatwise.storage.audit import Action
 from seatwise.storage.batches import Batch
-from seatwise.storage.database import StorageError
 
-IN_MEMORY_BYTES = 16_000_000
 RAW_BODY: dict[str, Any] = {
     "requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string"}}}}
 }
@@ -120,7 +119,7 @@ def routes(drafts: OpenDrafts, data_dir: Path) -> APIRouter:
     ) -> None:
         """The body is a photo, a clip, or a ZIP of them. It returns once they are examined."""
         drafts.get(draft)  # so that nothing is uploaded in vain
-        max_bytes = archives.MAX_ARCHIVE_BYTES if archives.is_zip(name) else photos.MAX_BYTES
+        max_bytes = archives.MAX_ARCHIVE_BYTES if archives.is_zip(name) else MAX_UPLOAD_BYTES
         async with _received(request, max_bytes, data_dir) as file:
             await drafts.add_upload(draft, file, name, entry)
 
@@ -196,7 +195,7 @@ def batch_routes(recogniser: Recogniser) -> APIRouter:
 async def _received(request: Request, max_bytes: int, folder: Path) -> AsyncIterator[IO[bytes]]:
     """A large body goes to a file that has no name, so not even a crash leaves it behind."""
     allow_body(request, max_bytes)
-    with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES, dir=str(folder)) as file:
+    with tempfile.SpooledTemporaryFile(MAX_BODY_BYTES, dir=str(folder)) as file:
         try:
             async for chunk in request.stream():
                 await asyncio.to_thread(file.write, chunk)

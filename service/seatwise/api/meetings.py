@@ -1,7 +1,7 @@
 """Meetings and their attendance."""
 
 import asyncio
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Request, Response
@@ -10,10 +10,12 @@ from pydantic import BaseModel, Field
 
 from seatwise.api.access import OPERATORS, READERS
 from seatwise.api.auditing import audited, note
+from seatwise.api.middleware import changing_room
 from seatwise.api.replies import BAD_BODY, content, download, problems
-from seatwise.attendance.report import LATEST, find_meeting, meetings, report
+from seatwise.attendance.report import LATEST, meetings, report
 from seatwise.attendance.sheets import WRITERS, XLSX_TYPE
 from seatwise.domain.events import Meeting, PublicPerson
+from seatwise.domain.seats import Moment, timestamp
 from seatwise.live.live_room import LiveRoom
 from seatwise.storage.audit import Action
 
@@ -76,11 +78,14 @@ def routes(live: LiveRoom) -> APIRouter:
     router = APIRouter(
         prefix="/api/v1/meetings", tags=["meetings"], responses=unstored, dependencies=READERS
     )
+    changing = OPERATORS + changing_room(live)
     as_csv, as_xlsx = audited(Action.EXPORT_ATTENDANCE_CSV), audited(Action.EXPORT_ATTENDANCE_XLSX)
 
     async def report_on(meeting: str) -> dict[str, Any]:
         event_log = await live.saved.whole_log()
-        return await asyncio.to_thread(report, event_log, meeting, live.people, datetime.now(UTC))
+        return await asyncio.to_thread(
+            report, event_log, meeting, live.people_in_events, Moment.now()
+        )
 
     async def export(meeting: str, suffix: str, media_type: str, request: Request) -> Response:
         found = await report_on(meeting)
@@ -99,7 +104,7 @@ def routes(live: LiveRoom) -> APIRouter:
         "",
         status_code=201,
         responses=BAD_BODY | problems({409: "One is running"}),
-        dependencies=OPERATORS + audited(Action.START_MEETING),
+        dependencies=changing + audited(Action.START_MEETING),
     )
     async def start_meeting(request: Request, body: NewMeeting | None = None) -> MeetingRecord:
         """Attendance counts from now, also for those already seated."""
@@ -111,15 +116,14 @@ def routes(live: LiveRoom) -> APIRouter:
         "/{meeting}/end",
         response_model=MeetingRecord,
         responses=problems({409: "It is not running"}),
-        dependencies=OPERATORS + audited(Action.END_MEETING),
+        dependencies=changing + audited(Action.END_MEETING),
     )
     async def end_meeting(meeting: MeetingId, request: Request) -> dict[str, Any]:
         """Operators' corrections end with it."""
-        ended = live.end_meeting(None if meeting == LATEST else meeting)
+        now = Moment.now()
+        ended = live.end_meeting(now, None if meeting == LATEST else meeting)
         note(request, meeting=ended.id)
-        return (
-            await asyncio.to_thread(find_meeting, await live.saved.whole_log(), ended.id)
-        ).record
+        return ended.model_dump() | {"ended_at": timestamp(now.utc)}
 
     @router.get("/{meeting}/attendance", response_model=Attendance, responses=UNKNOWN)
     async def attendance(meeting: MeetingId) -> Response:

@@ -53,7 +53,7 @@ class RoomMetrics(Collector):
                 family.add_metric([value], counts[value])
             yield family
         yield GaugeMetricFamily("seatwise_people", "People in the gallery", len(live.people))
-        failing = live.saved.fault is not None
+        failing = self._recogniser.storage_fault is not None
         yield GaugeMetricFamily("seatwise_storage_failing", "1 while writes fail", failing)
         working = self._recogniser.is_working()
         yield GaugeMetricFamily("seatwise_working", "1 while looks reach the room", working)

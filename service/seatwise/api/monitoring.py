@@ -10,11 +10,10 @@ from seatwise.api.access import OPERATORS, READERS
 from seatwise.api.replies import content
 from seatwise.domain.control import ControlReporter, ControlStatus, DelegateList
 from seatwise.domain.workers import ClusterRecord
-from seatwise.live.live_room import LiveRoom
 from seatwise.live.recogniser import Recogniser
 
 
-def routes(live: LiveRoom, recogniser: Recogniser, registry: CollectorRegistry) -> APIRouter:
+def routes(recogniser: Recogniser, registry: CollectorRegistry) -> APIRouter:
     """They need no token, so nothing here may show a name or a face."""
     router = APIRouter(tags=["monitoring"])
 
@@ -22,7 +21,7 @@ def routes(live: LiveRoom, recogniser: Recogniser, registry: CollectorRegistry) 
     async def health() -> JSONResponse:
         """200 while recognition works, even if cameras are lost or the disk fails."""
         status, code = ("ok", 200) if recogniser.is_working() else ("stalled", 503)
-        storage = "failing" if live.saved.fault else "ok"
+        storage = "failing" if recogniser.storage_fault else "ok"
         return JSONResponse({"status": status, "storage": storage}, code)
 
     @router.get("/metrics", **content("text/plain"))

@@ -6,12 +6,13 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
 from seatwise.api.access import OPERATORS, Operator
 from seatwise.api.auditing import Logged, audited, note
 from seatwise.api.corrections import PersonId
-from seatwise.api.replies import Id, RowId, content, download
+from seatwise.api.replies import Id, RowId, content, download, problems
 from seatwise.domain.people import Consent, Person
 from seatwise.enrolment.learning import LearnedMeeting, learned_meetings, unlearn
 from seatwise.live.drafts import OpenDrafts
@@ -23,6 +24,8 @@ from seatwise.people.export import export_zip
 from seatwise.people.search import PeopleSearch, person_with_id
 from seatwise.storage.audit import Action
 from seatwise.storage.gallery import Gallery
+
+UNFINISHED = problems({202: "They are erased, but the file could not be rewritten yet"})
 
 
 class PersonJson(BaseModel):
@@ -104,6 +107,11 @@ def routes(
     async def described(person: Person) -> PersonJson:
         return await asyncio.to_thread(PersonJson.of, gallery, person)
 
+    async def erasure_reply() -> Response:
+        if await asyncio.to_thread(gallery.unfinished_erasures):
+            return JSONResponse({"detail": erasure.UNFINISHED}, 202)
+        return Response(status_code=204)
+
     @router.get("/people")
     async def list_people(
         q: Annotated[
@@ -124,11 +132,12 @@ def routes(
         """For many people at once. Those who declined stay declined."""
         await change(editing.record_consent, body.people, body.notice, operator)
 
-    @router.post("/people/purge", **_change(Action.ERASE_EVERYONE, 204))
-    async def erase_everyone(body: Purge, operator: Operator) -> None:
+    @router.post("/people/purge", **_change(Action.ERASE_EVERYONE, 204), responses=UNFINISHED)
+    async def erase_everyone(body: Purge, operator: Operator) -> Response:
         """For the end of an event. Open drafts go too."""
-        drafts.discard_all()
         await change(erasure.erase_everyone, operator)
+        drafts.discard_all()
+        return await erasure_reply()
 
     @router.get("/people/{person}")
     async def read_person(person: Id) -> PersonJson:
@@ -138,10 +147,11 @@ def routes(
     async def change_person(person: Id, body: PersonChange, operator: Operator) -> PersonJson:
         return await described(await change(editing.change_person, person, body, operator))
 
-    @router.delete("/people/{person}", **_change(Action.ERASE_PERSON, 204))
-    async def erase_person(person: Id, operator: Operator) -> None:
-        """When it returns, no file in the data folder holds their name, face or vector."""
+    @router.delete("/people/{person}", **_change(Action.ERASE_PERSON, 204), responses=UNFINISHED)
+    async def erase_person(person: Id, operator: Operator) -> Response:
+        """After 204, no file in the data folder holds their name, face or vector."""
         await change(erasure.erase_person, person, operator)
+        return await erasure_reply()
 
     @router.post("/people/{person}/merge", **_change(Action.MERGE_PEOPLE))
     async def merge_people(person: Id, other: PersonId, operator: Operator) -> PersonJson:

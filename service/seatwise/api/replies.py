@@ -32,10 +32,13 @@ def json_reply(model: BaseModel) -> Response:
     return Response(model.model_dump_json(), media_type="application/json")
 
 
+def attachment(name: str) -> dict[str, str]:
+    """The headers of a file to save. `name` must not hold users' text."""
+    return {"Content-Disposition": f'attachment; filename="{name}"'}
+
+
 def download(body: bytes, name: str, media_type: str) -> Response:
-    """`name` must not hold users' text."""
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(body, headers=headers, media_type=media_type)
+    return Response(body, headers=attachment(name), media_type=media_type)
 
 
 REFUSALS = problems(

@@ -9,9 +9,8 @@ from typing import Any
 from seatwise.attendance.tally import Tally, Totals
 from seatwise.domain.errors import NotFound
 from seatwise.domain.events import MeetingChanged, PausesChanged, SeatChanged, SpeakersChanged
-from seatwise.domain.names import search_text
 from seatwise.domain.people import Person
-from seatwise.domain.seats import timestamp
+from seatwise.domain.seats import Moment, timestamp
 from seatwise.storage.events import EventLog, StoredEvent
 
 PAGE = 5000
@@ -53,12 +52,15 @@ def find_meeting(log: EventLog, meeting_id: str) -> Span:
 
 
 def report(
-    log: EventLog, meeting_id: str, people: Mapping[str, Person], now: datetime | None
+    log: EventLog, meeting_id: str, people: Mapping[str, Person], now: Moment | None
 ) -> dict[str, Any]:
-    """A meeting that still runs is counted up to `now`, or with None to the daemon's stop."""
+    """A meeting that still runs is counted up to `now`, or with None to the daemon's stop.
+
+    `people` are as `with_former_ids` gives them.
+    """
     span = find_meeting(log, meeting_id)
     tally = _tally(log, span, people, now)
-    attendees = sorted(tally.people, key=lambda id_: (search_text(people[id_].name), id_))
+    attendees = sorted(tally.people, key=lambda id_: people[id_].sort_key)
     return {
         "meeting": span.record,
         "people": [_attendee(people[id_], tally.people[id_]) for id_ in attendees],
@@ -66,14 +68,18 @@ def report(
     }
 
 
-def _tally(log: EventLog, span: Span, people: Mapping[str, Person], now: datetime | None) -> Tally:
+def _tally(log: EventLog, span: Span, people: Mapping[str, Person], now: Moment | None) -> Tally:
     tally, runs = Tally(people), log.runs()
     stops = deque(run for run in runs[:-1] if run.last_seq >= span.first_seq)
-    time = 0.0
+    time = Moment(0, datetime.fromtimestamp(0, UTC))
+
+    def not_earlier(moment: Moment) -> Moment:
+        return max(moment, time, key=lambda one: one.steady_s)
+
     for event in _events(log, span):
         while stops and stops[0].last_seq < event.seq:
-            tally.interrupt(max(stops.popleft().alive_at.timestamp(), time))
-        time = event.time.timestamp()
+            tally.interrupt(not_earlier(stops.popleft().alive))
+        time = event.moment
         _count(tally, event, time)
         if event.seq == span.first_seq:
             for kind in (SpeakersChanged.type, PausesChanged.type):
@@ -81,13 +87,13 @@ def _tally(log: EventLog, span: Span, people: Mapping[str, Person], now: datetim
                     _count(tally, earlier, time)
     if span.last_seq is None:
         if stops:
-            tally.interrupt(max(stops[0].alive_at.timestamp(), time))
-        time = max((now or runs[-1].alive_at).timestamp(), time)
+            tally.interrupt(not_earlier(stops[0].alive))
+        time = not_earlier(runs[-1].in_log(now) if now else runs[-1].alive)
     tally.close(time)
     return tally
 
 
-def _count(tally: Tally, event: StoredEvent, time: float) -> None:
+def _count(tally: Tally, event: StoredEvent, time: Moment) -> None:
     match event.change():
         case SeatChanged() as seat:
             tally.seat(seat, time)
@@ -114,8 +120,8 @@ def _attendee(person: Person, totals: Totals) -> dict[str, Any]:
         "title": person.title,
         "delegation": person.delegation,
         "seats": list(totals.seats),
-        "arrived_at": _stamp(totals.arrived_at),
-        "left_at": _stamp(totals.left_at),
+        "arrived_at": totals.arrived_at and timestamp(totals.arrived_at),
+        "left_at": totals.left_at and timestamp(totals.left_at),
         "present_s": round(seen_s + without_picture_s, 1),
         "seen_s": seen_s,
         "without_picture_s": without_picture_s,
@@ -124,7 +130,3 @@ def _attendee(person: Person, totals: Totals) -> dict[str, Any]:
 
 def _speech(totals: Totals) -> dict[str, Any]:
     return {"speaking_s": round(totals.speaking_s, 1), "turns": totals.turns}
-
-
-def _stamp(time: float | None) -> str | None:
-    return None if time is None else timestamp(datetime.fromtimestamp(time, UTC))

@@ -7,7 +7,7 @@ from pathlib import Path
 import av
 from av.container import InputContainer
 
-from seatwise.capture.pictures import RotatedPicture, VideoPicture
+from seatwise.capture.pictures import MAX_PIXELS, RotatedPicture, VideoPicture
 from seatwise.domain.errors import Refused
 from seatwise.domain.picture import Picture
 
@@ -22,6 +22,9 @@ def open_clip(path: Path) -> Iterator[InputContainer]:
         with av.open(str(path.absolute()), options={"format_whitelist": CONTAINERS}) as container:
             if not container.streams.video:
                 raise Refused("it has no picture; use a video file")
+            codec = container.streams.video[0].codec_context
+            if codec and codec.width * codec.height > MAX_PIXELS:
+                raise Refused("its pictures are over 16 megapixels; save it as 4K or smaller")
             yield container
     except OSError as error:
         raise Refused(f"cannot read it ({error.strerror}); check the path") from None

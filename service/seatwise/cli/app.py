@@ -5,7 +5,18 @@ from typing import Annotated
 import typer
 
 from seatwise import __version__
-from seatwise.cli import capture, chair, enrolment, operators, people, running, setup, train, upkeep
+from seatwise.cli import (
+    backups,
+    capture,
+    chair,
+    enrolment,
+    operators,
+    people,
+    running,
+    setup,
+    train,
+    upkeep,
+)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -24,14 +35,15 @@ for command in (
     upkeep.evaluate,
     upkeep.doctor,
     upkeep.health,
-    upkeep.backup,
-    upkeep.restore,
+    backups.backup,
+    backups.restore,
 ):
     app.command()(command)
 app.add_typer(chair.app)
 app.add_typer(operators.app)
 app.add_typer(people.app, name="people")
 app.add_typer(people.learning, name="learning")
+app.add_typer(backups.recovery_key, name="recovery-key")
 app.add_typer(setup.models, name="models")
 
 

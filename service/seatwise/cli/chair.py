@@ -60,20 +60,21 @@ def attendance(
 ) -> None:
     """Export presence and speaking time by person. Without --out, print CSV."""
     import codecs
-    from datetime import UTC, datetime
 
     from seatwise.attendance.report import report
     from seatwise.attendance.sheets import WRITERS
+    from seatwise.domain.people import with_former_ids
+    from seatwise.domain.seats import Moment
     from seatwise.storage.audit import Action
     from seatwise.storage.events import EventLog
-    from seatwise.storage.lock import is_served
+    from seatwise.storage.folder import is_served
 
     write = WRITERS.get(suffix := out.suffix.lower() if out else ".csv")
     if write is None:
         raise SeatwiseError(f"End the name of --out with one of {', '.join(WRITERS)}.")
     with opened(config_file) as (config, gallery):
-        people = {person.id: person for person in gallery.people()}
-        now = datetime.now(UTC) if is_served(config.data_dir) else None
+        people = with_former_ids({one.id: one for one in gallery.people()}, gallery.merges())
+        now = Moment.now() if is_served(config.data_dir) else None
         found = report(EventLog(gallery.database), meeting.strip().lower(), people, now)
         if out:
             write_private(out, write(found))

@@ -2,7 +2,7 @@
 
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -26,25 +26,48 @@ Whose = Annotated[str, typer.Argument(help="`operator`, `read-only`, or an opera
 
 
 @operators.command()
-def add(name: str, config_file: ConfigFile = DEFAULT_CONFIG) -> None:
+def add(
+    name: str,
+    technician: Annotated[
+        bool, typer.Option("--technician", help="May also make backups.")
+    ] = False,
+    config_file: ConfigFile = DEFAULT_CONFIG,
+) -> None:
     """Add an operator, and print their token and a link that signs them in."""
     from seatwise.storage.audit import Action
-    from seatwise.storage.tokens import add_operator, sign_in_link
+    from seatwise.storage.tokens import Role, add_operator, sign_in_link
 
     with opened(config_file) as (config, gallery):
-        new_token = add_operator(config.data_dir, name)
-        audit(gallery, Action.ADD_OPERATOR, operator=name)
+        new_token = add_operator(config.data_dir, name, Role.TECHNICIAN if technician else None)
+        audit(gallery, Action.ADD_OPERATOR, operator=name, technician=technician or None)
     print(f"Token: {new_token}\nLink:  {sign_in_link(config.http.local_url, new_token)}")
 
 
 @operators.command("list")
-def list_operators(config_file: ConfigFile = DEFAULT_CONFIG) -> None:
+def list_operators(
+    with_roles: Annotated[bool, typer.Option("--roles", help="With their roles.")] = False,
+    config_file: ConfigFile = DEFAULT_CONFIG,
+) -> None:
     """Their names."""
     from seatwise.storage.tokens import load_tokens
 
     with opened(config_file) as (config, _):
-        names = "\n".join(load_tokens(config.data_dir).named)
-    print(names or "There are none. Add one with `seatwise operators add NAME`.")
+        roles = load_tokens(config.data_dir).roles
+    lines = "\n".join(f"{role:10}  {name}" if with_roles else name for name, role in roles.items())
+    print(lines or "There are none. Add one with `seatwise operators add NAME`.")
+
+
+@operators.command("role")
+def change_role(
+    name: str, role: Literal["operator", "technician"], config_file: ConfigFile = DEFAULT_CONFIG
+) -> None:
+    """Make an operator a technician, who may also make backups, or take that back."""
+    from seatwise.storage.audit import Action
+    from seatwise.storage.tokens import Role, set_role
+
+    with opened(config_file) as (config, gallery):
+        set_role(config.data_dir, name, Role(role))
+        audit(gallery, Action.SET_ROLE, operator=name, role=role)
 
 
 @operators.command()

@@ -147,7 +147,6 @@ def wipe(config_file: ConfigFile = DEFAULT_CONFIG) -> None:
     from seatwise.people import erasure
 
     with opened(config_file) as (_, gallery):
-        erasure.erase_again(gallery)
         erasure.wipe(gallery)
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from contextlib import suppress
 from enum import StrEnum
 from ipaddress import IPv4Network
 from pathlib import Path
@@ -10,8 +11,9 @@ from typing import Annotated
 
 import typer
 
+from seatwise.cli.backups import show_key
 from seatwise.cli.options import DEFAULT_CONFIG, ConfigFile
-from seatwise.domain.errors import SeatwiseError
+from seatwise.domain.errors import SeatwiseError, StorageError
 
 FIRST_OPERATOR = "Technician"
 models = typer.Typer(help="The model files.", no_args_is_help=True)
@@ -50,6 +52,7 @@ def init(
 ) -> None:
     """Write a commented configuration."""
     from seatwise.config.template import LOCAL, template
+    from seatwise.storage.recovery_key import recovery_key
 
     if not lan and (peer or host or operator):
         raise SeatwiseError("--peer, --host and --operator go with --lan. Add it.")
@@ -71,6 +74,8 @@ def init(
     except OSError as error:
         raise SeatwiseError(f"Cannot write {error.filename}: {error.strerror}.") from None
     print(f"Wrote {config_file}. Add your seats, then run `seatwise doctor` and `serve`.{welcome}")
+    with suppress(StorageError):  # for a folder that is not there yet, the first backup shows it
+        show_key(recovery_key(config_file.parent / data_dir).secret)
 
 
 def _open_to_lan(

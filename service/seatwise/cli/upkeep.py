@@ -1,17 +1,14 @@
-"""The commands that check, measure, back up and restore an installation."""
+"""The commands that check and measure an installation."""
 
 import json
-import sys
 from dataclasses import asdict
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from seatwise.cli.options import DEFAULT_CONFIG, ConfigFile, Yes, audit, local_operator, opened
+from seatwise.cli.options import DEFAULT_CONFIG, ConfigFile
 from seatwise.cli.terminal import printable, with_progress
-from seatwise.domain.errors import SeatwiseError
 
 
 def doctor(
@@ -47,48 +44,6 @@ def health(config_file: ConfigFile = DEFAULT_CONFIG) -> None:
     pulse = take_pulse(load_config(config_file).http)
     print(json.dumps(pulse))
     raise typer.Exit(int(pulse["status"] != "ok"))
-
-
-def backup(
-    target: Annotated[Path, typer.Argument(help="A new file, or a folder to put one in.")] = Path(),
-    force: Annotated[bool, typer.Option("--force", help="Replace the file.")] = False,
-    config_file: ConfigFile = DEFAULT_CONFIG,
-) -> None:
-    """Copy the people, their faces and the event log to one file. Safe while serving."""
-    from seatwise.people.backup import back_up
-    from seatwise.storage.audit import Action
-
-    if target.is_dir():
-        target /= f"seatwise-{datetime.now().astimezone():%Y-%m-%d-%H%M%S}.db"
-    if target.exists() and not force:
-        raise SeatwiseError(f"{target} exists. Name another file, or pass --force to replace it.")
-    with opened(config_file) as (_, gallery):
-        back_up(gallery, target)
-        print(f"Wrote {target}, with {len(gallery.people())} people. It holds faces: guard it.")
-        audit(gallery, Action.BACKUP)
-
-
-def restore(
-    file: Annotated[Path, typer.Argument(help="A file from `seatwise backup`.")],
-    yes: Yes = False,
-    config_file: ConfigFile = DEFAULT_CONFIG,
-) -> None:
-    """Put back a backup's people and faces, but nobody erased since. Safe while serving."""
-    from seatwise.config.file import load_config
-    from seatwise.people.backup import restore_backup
-
-    def accept(loss: str) -> None:
-        if not yes and not (sys.stdin.isatty() and typer.confirm(f"{loss} Go on?")):
-            raise SeatwiseError(f"Nothing was changed. {loss} Pass --yes to accept that.")
-
-    done = restore_backup(file, load_config(config_file).data_dir, local_operator(), accept)
-    print(f"Restored {done.people} people. Erased since, and left so: {done.erased}.")
-    if done.took_history:
-        print("Its meetings and events are back too.")
-    elif done.has_history:
-        print("To bring back its meetings and events too, stop the service and restore again.")
-    else:
-        print("The event log is as it was.")
 
 
 def evaluate(

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections import Counter
+from datetime import time
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -34,6 +35,15 @@ class RetentionConfig(Section):
     """Past this many, the oldest go sooner."""
 
 
+class BackupConfig(Section):
+    """The `[backup]` section."""
+
+    folder: ConfigPath | None = None
+    """Where the service puts a backup each night. Without it, it makes none."""
+    at: time = time(3)
+    keep: int = Field(default=7, ge=1, le=1000)
+
+
 class Config(Section):
     """The whole configuration file."""
 
@@ -47,6 +57,7 @@ class Config(Section):
     room: RoomConfig = RoomConfig()
     learning: LearningConfig = LearningConfig()
     retention: RetentionConfig = RetentionConfig()
+    backup: BackupConfig = BackupConfig()
     cocon: CoconConfig = CoconConfig()
     control: ControlConfig | None = None
     cluster: ClusterConfig | None = None

@@ -70,6 +70,12 @@ CONTROL = """
 # write = "off"     # or "dry-run", or "on"
 """
 
+BACKUP = """
+# An encrypted backup each night, best on another disk.
+# [backup]
+# folder = "/media/usb/seatwise"
+"""
+
 SEATS = """
 # One block a seat. The source is rtsp://..., tcp://unit-1:5555 (ZeroMQ), /dev/video0 or a file.
 # [[seats]]
@@ -90,7 +96,7 @@ def template(
     engine: str = "neural", paper: bool = False, data_dir: Path = Path("data"), outputs: str = LOCAL
 ) -> str:
     head = HEAD.format(engine="classic" if paper else engine, data_dir=_quoted(data_dir))
-    return head + outputs + PAPER * paper + CONTROL + SEATS
+    return head + outputs + PAPER * paper + CONTROL + BACKUP + SEATS
 
 
 def lan_outputs(certificate: Path, private_key: Path, peers: Sequence[str]) -> str:

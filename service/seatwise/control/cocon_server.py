@@ -5,7 +5,7 @@ import json
 import time
 import uuid
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -41,7 +41,8 @@ class Session:
 
     topics: set[str]
     used_at: float = field(default_factory=time.monotonic)
-    queue: deque[bytes] = field(default_factory=deque)
+    queue: deque[tuple[bytes, str | None]] = field(default_factory=deque)
+    """Each event, with the id of the person whom it names."""
     waiter: asyncio.Future[None] | None = None
 
     def wake(self) -> None:
@@ -76,14 +77,19 @@ class Sessions:
         for id_ in list(self.open):
             self.end(id_)
 
-    def publish(self, event: bytes, topics: Collection[str]) -> None:
+    def publish(self, event: bytes, topics: Collection[str], person_id: str | None = None) -> None:
         expired = time.monotonic() - EXPIRY_S
         for id_, session in list(self.open.items()):
             if session.used_at < expired or len(session.queue) >= MAX_QUEUED:
                 self.end(id_)
             elif not session.topics.isdisjoint(topics):
-                session.queue.append(event)
+                session.queue.append((event, person_id))
                 session.wake()
+
+    def keep_people(self, known: Container[str]) -> None:
+        """Drop the waiting events that name anyone else."""
+        for session in self.open.values():
+            session.queue = deque(one for one in session.queue if one[1] is None or one[1] in known)
 
     async def poll(self, id_: str, request: Request) -> tuple[int, bytes]:
         """200 with the next event, 408 if none came, or 400 for a session that is not open."""
@@ -93,7 +99,7 @@ class Sessions:
                 return 408, b""
         if session is None or id_ not in self.open:
             return 400, b""
-        return (200, session.queue.popleft()) if session.queue else (408, b"")
+        return (200, session.queue.popleft()[0]) if session.queue else (408, b"")
 
     async def _wait(self, session: Session, request: Request) -> bool:
         """False if the client left or polled again. No event is then sent on this connection."""
@@ -148,8 +154,11 @@ class CoconServer:
             for path, call in everything.items()
         }
 
-    def publish(self, name: str, payload: object, *models: str) -> None:
-        self.sessions.publish(encode({name: payload}), [model.lower() for model in models])
+    def publish(
+        self, name: str, payload: object, *models: str, person_id: str | None = None
+    ) -> None:
+        topics = [model.lower() for model in models]
+        self.sessions.publish(encode({name: payload}), topics, person_id)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         status, body = await self._answer(Request(scope, receive))

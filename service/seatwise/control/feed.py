@@ -132,6 +132,7 @@ class CoconFeed:
             idle_s,
         )
         live.events.listeners.append(self._hear)
+        live.people_listeners.append(lambda: self.server.sessions.keep_people(live.people))
 
     def _hear(self, change: Change) -> None:
         if isinstance(change, SeatChanged):
@@ -157,7 +158,7 @@ class CoconFeed:
             self._told[number] = now
         if now and now != before:
             arrived = {"SeatNr": number, "Delegate": now, "OnSeat": True, "bid": ""}
-            self.server.publish("DelegateOnSeat", arrived, *ABOUT_SEATING)
+            self.server.publish("DelegateOnSeat", arrived, *ABOUT_SEATING, person_id=person_id)
 
     def _everyone(self, _: Query) -> dict[str, Any]:
         """Nobody has a voting right here, since a face alone never authorises a vote."""

@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping
 
 from seatwise.control.system import Badge, ControlState, LoginMode
+from seatwise.domain.seats import Moment
 from seatwise.live.live_room import LiveRoom
 
 MISSING_S = 30.0
@@ -27,11 +28,11 @@ class MeetingFollower:
             self._listed_at = time.monotonic()
         self._missing = meeting is None
         theirs, ours = self._followed.get() or (None, None)
-        if meeting and meeting.id == theirs:
+        if meeting and meeting.id == theirs and ours != live.interrupted_meeting_id:
             return
         if meeting or theirs in reading.ended or time.monotonic() - self._listed_at > MISSING_S:
             if live.meeting and live.meeting.id == ours:
-                live.end_meeting()
+                live.end_meeting(Moment.now())
             self._followed.set(None)
         if meeting:
             ours = (live.meeting or live.start_meeting(meeting.title or "Meeting")).id

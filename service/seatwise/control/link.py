@@ -28,11 +28,11 @@ from seatwise.control.system import (
 )
 from seatwise.control.writer import SeatingWriter, describe
 from seatwise.domain.control import ControlStatus, DelegateList
+from seatwise.domain.errors import StorageError
 from seatwise.domain.events import Change, SeatChanged
 from seatwise.live.live_room import LiveRoom
 from seatwise.live.recogniser import Recogniser
 from seatwise.live.speakers import Speakers
-from seatwise.storage.database import StorageError
 
 log = logging.getLogger(__name__)
 
@@ -98,10 +98,11 @@ class ControlLink:
                     else:
                         self._take(news)
                         self._wake.set()
-            except ControlError as error:
+            except Exception as error:
+                problem = _problem_of(error)
                 if self._connected:
-                    log.warning("Events from the control system have stopped. %s", error)
-                self._connected, self._session_problem = False, str(error)
+                    log.warning("Events from the control system have stopped. %s", problem)
+                self._connected, self._session_problem = False, problem
             await asyncio.sleep(RECONNECT_S)
 
     async def keep_reconciling(self) -> None:
@@ -110,10 +111,11 @@ class ControlLink:
             try:
                 await self._reconcile()
                 self._problem = None
-            except (ControlError, StorageError) as error:
+            except Exception as error:
+                problem = _problem_of(error)
                 if self._problem is None:
-                    log.warning("Seating is not being reconciled. %s", error)
-                self._problem = str(error)
+                    log.warning("Seating is not being reconciled. %s", problem)
+                self._problem = problem
             if time.monotonic() - self._heard_at > DEAF_S:
                 self._speakers.set((), ())
             with suppress(TimeoutError):
@@ -238,3 +240,11 @@ class ControlLink:
             if badges.get(number) in links.person_of
         }
         self._live.set_badges(holders)
+
+
+def _problem_of(error: Exception) -> str:
+    """The room does not depend on the link, so even an unforeseen error only makes it try again."""
+    if isinstance(error, ControlError | StorageError):
+        return str(error)
+    log.error("The link to the control system has failed", exc_info=error)
+    return f"The link has failed with {type(error).__name__}. See the log."

@@ -25,6 +25,7 @@ from seatwise.domain.control import ControlReporter
 from seatwise.host.concurrency import running
 from seatwise.host.http_server import listen, serving
 from seatwise.live import upkeep
+from seatwise.live.backups import Backups
 from seatwise.live.drafts import OpenDrafts
 from seatwise.live.learning import learning
 from seatwise.live.live_room import LiveRoom
@@ -37,8 +38,8 @@ from seatwise.people.erasure import erase_again
 from seatwise.storage.database import Database
 from seatwise.storage.events import EventLog
 from seatwise.storage.face_memory import FaceMemory
+from seatwise.storage.folder import only_daemon
 from seatwise.storage.gallery import Gallery
-from seatwise.storage.lock import only_daemon
 from seatwise.storage.tokens import load_tokens
 from seatwise.vision.engine import load_engine
 
@@ -60,7 +61,7 @@ def serve(
     """Runs until SIGTERM or SIGINT."""
 
     async def run() -> None:
-        async with started(config, start_cameras) as service:
+        async with started(config, start_cameras, config_file) as service:
             gc.collect()
             gc.freeze()  # searching all that the start loaded would stall the room for 0.1 s
             is_working = service.recogniser.is_working
@@ -74,7 +75,7 @@ def serve(
 
 @asynccontextmanager
 async def started(
-    config: Config, start_cameras: StartCameras | None = None
+    config: Config, start_cameras: StartCameras | None = None, config_file: Path | None = None
 ) -> AsyncIterator[RunningService]:
     """The whole service, until the block ends. Its parts stop in the reverse of this order.
 
@@ -84,7 +85,7 @@ async def started(
         enter, start = stack.enter_context, stack.enter_async_context
         listener = enter(listen(config.http.listen, "http"))
         engine = load_engine(config.engine, config.recognition)
-        # The event log has its own connection, so that a long import does not hold events up.
+        # The event log has connections of its own, so that it never waits for the gallery.
         gallery = Gallery(enter(closing(Database(config.data_dir))))
         event_log = EventLog(enter(closing(Database(config.data_dir))))
         enter(only_daemon(config.data_dir))
@@ -104,7 +105,7 @@ async def started(
         face_memory = FaceMemory(config.data_dir)
         recogniser.restore(face_memory.read())
         await start(upkeep.remembering_faces(live, face_memory))
-        drafts = OpenDrafts(live, recogniser)
+        drafts, backups = OpenDrafts(live, recogniser), Backups(live, config_file)
         await start(
             running(
                 live.events.beat(),
@@ -112,10 +113,11 @@ async def started(
                 recogniser.follow_gallery(),
                 keyring.follow_files(),
                 drafts.keep_tidy(),
+                backups.make_nightly(),
                 expire_restored_seats(live),
-                upkeep.erase_expired_people(recogniser),
-                upkeep.finish_merges(live, recogniser),
-                upkeep.prune_storage(config, gallery, event_log),
+                upkeep.erase_expired_people(saved, recogniser),
+                upkeep.finish_erasures(gallery),
+                upkeep.prune_storage(config, gallery, saved),
                 upkeep.watch_disk(config, metrics.free_bytes.set),
             )
         )
@@ -138,6 +140,7 @@ async def started(
             recogniser=recogniser,
             microphones=speakers,
             drafts=drafts,
+            backups=backups,
             keyring=keyring,
             registry=registry,
             link=link,

@@ -12,5 +12,9 @@ class NotFound(SeatwiseError):
     """There is no seat, person or other thing with that id or name."""
 
 
+class StorageError(SeatwiseError):
+    """The data folder cannot be read or written."""
+
+
 class Refused(SeatwiseError):
     """A photo or clip that cannot be used."""

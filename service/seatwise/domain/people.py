@@ -1,13 +1,16 @@
 """People, and the samples of their faces."""
 
 import uuid
+from collections import ChainMap
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from seatwise.domain.names import with_distinction
+from seatwise.domain.names import search_text, with_distinction
 
 Vector = NDArray[np.float32]
 """(features,): one face as an engine describes it."""
@@ -47,8 +50,20 @@ class Person:
     erase_at: datetime | None = None
 
     @property
+    def sort_key(self) -> tuple[str, str, str]:
+        return search_text(self.name), self.name, self.id
+
+    @property
     def label(self) -> str:
         return with_distinction(self.name, self.external_id, self.delegation)
+
+
+def with_former_ids(
+    people: Mapping[str, Person], merges: Mapping[str, str]
+) -> Mapping[str, Person]:
+    """People by id, and by the ids from before their merges, which old events still hold."""
+    former = {old: people[new] for old, new in merges.items() if new in people}
+    return ChainMap(former, cast(dict[str, Person], people)) if former else people
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,8 +29,8 @@ class InputFile:
     size: int
     read: Callable[[], bytes]
 
-    def content(self) -> bytes:
-        _check_size(self.size)
+    def content(self, max_bytes: int = MAX_BYTES) -> bytes:
+        _check_size(self.size, max_bytes)
         return self.read()
 
 
@@ -158,9 +158,9 @@ def _opened(path: Path, limited: bool) -> Iterator[io.BufferedReader]:
         raise Refused(f"cannot read it ({error.strerror}); check its permissions") from None
 
 
-def _check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise Refused(f"it is over {MAX_BYTES // 10**6} MB; save it smaller")
+def _check_size(size: int, max_bytes: int = MAX_BYTES) -> None:
+    if size > max_bytes:
+        raise Refused(f"it is over {max_bytes // 10**6} MB; save it smaller")
 
 
 def _is_open_folder(path: Path) -> bool:

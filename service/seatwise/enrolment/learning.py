@@ -68,8 +68,8 @@ def learn(
                 added += gallery.add(person, best, LEARNED, BATCH_PREFIX + meeting_id)
                 outdated += _before_latest(_learned(gallery, person), config.learning.meetings)
     if outdated:
-        gallery.remove_samples(outdated)
-        gallery.database.scrub()
+        with changing_people(gallery):
+            gallery.remove_samples(outdated)
     return added
 
 

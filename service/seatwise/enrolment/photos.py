@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from contextlib import suppress
 
 import numpy as np
 import pi_heif
@@ -15,7 +16,10 @@ from seatwise.vision.engine import Engine
 from seatwise.vision.portrait import FaceTooSmall, Portrait, find_portrait
 
 MAX_BYTES = 100_000_000
-MAX_PIXELS = 120_000_000
+MAX_PIXELS, MAX_JPEG_PIXELS = 25_000_000, 120_000_000
+"""The most that is decoded. Only a plain JPEG can be reduced to that while it is decoded."""
+LIGHT_PIXELS, LIGHT_JPEG_PIXELS = 4_000_000, 13_000_000
+"""Up to this size, reading a photo takes under about 150 MB."""
 FORMATS = ("JPEG", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "BMP", "GIF", "PPM", "JPEG2000")
 QUICK_SIDE_PX = 720
 """A large JPEG is first decoded at about this size, which is far faster and mostly enough."""
@@ -40,23 +44,43 @@ def portrait_of(engine: Engine, content: bytes) -> Portrait:
 
 def read_photo(content: bytes, least_side_px: int | None = None) -> tuple[Picture, bool]:
     """The upright picture, and whether it was decoded at a reduced size."""
-    too_large = Refused(f"it has over {MAX_PIXELS // 10**6} megapixels; save it smaller")
+    too_large = Refused(
+        f"it has over {MAX_PIXELS // 10**6} megapixels ({MAX_JPEG_PIXELS // 10**6} for a plain "
+        "JPEG); save it smaller"
+    )
     try:
         image: PIL.Image.Image = PIL.Image.open(io.BytesIO(content), formats=FORMATS)
-        full_size = image.size
-        if image.width * image.height > MAX_PIXELS:
+        full_size, pixels = image.size, image.width * image.height
+        if pixels > (MAX_JPEG_PIXELS if _is_plain_jpeg(image) else MAX_PIXELS):
             raise too_large
         if least_side_px:
             image.draft(None, (least_side_px, least_side_px))
+        elif pixels > MAX_PIXELS:
+            reduction = 2 if pixels <= 4 * MAX_PIXELS else 4
+            image.draft(None, (image.width // reduction, image.height // reduction))
         reduced = image.size != full_size
         PIL.ImageOps.exif_transpose(image, in_place=True)
-        return ArrayPicture(to_bgr(_eight_bit_opaque(image))), reduced
+        image = _eight_bit_opaque(image)  # which frees the first copy before the next is made
+        return ArrayPicture(to_bgr(image)), reduced
     except PIL.UnidentifiedImageError:
         raise Refused("it is not a photo; save it as JPEG, PNG or HEIC") from None
     except PIL.Image.DecompressionBombError:
         raise too_large from None
     except OSError, ValueError, SyntaxError, EOFError, RuntimeError:
         raise Refused("the file is damaged or cut short; copy or save it again") from None
+
+
+def is_heavy(content: bytes) -> bool:
+    """Whether reading it may take hundreds of megabytes. Only its header is read."""
+    with suppress(Exception), PIL.Image.open(io.BytesIO(content), formats=FORMATS) as image:
+        light = LIGHT_JPEG_PIXELS if _is_plain_jpeg(image) else LIGHT_PIXELS
+        return image.width * image.height > light
+    return False
+
+
+def _is_plain_jpeg(image: PIL.Image.Image) -> bool:
+    """A progressive one is held whole in memory, at whatever size it is decoded."""
+    return image.format in ("JPEG", "MPO") and not image.info.get("progressive")
 
 
 def _eight_bit_opaque(image: PIL.Image.Image) -> PIL.Image.Image:
@@ -67,6 +91,7 @@ def _eight_bit_opaque(image: PIL.Image.Image) -> PIL.Image.Image:
             (levels * (255 / max(float(levels.max()), 1e-6))).astype(np.uint8)
         )
     if image.has_transparency_data:
-        white = PIL.Image.new("RGBA", image.size, "white")
-        return PIL.Image.alpha_composite(white, image.convert("RGBA"))
+        image = image if image.mode == "RGBA" else image.convert("RGBA")
+        (white := PIL.Image.new("RGB", image.size, "white")).paste(image, mask=image)
+        return white
     return image

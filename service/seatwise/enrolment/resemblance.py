@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from seatwise.config.recognition import RecognitionConfig
 from seatwise.recognition.classifiers import fit_classifier, load_likeness
-from seatwise.storage.gallery import Faces, Gallery
+from seatwise.storage.gallery import Faces, Gallery, Revision
 
 ALIKE, SAME_FACE = 0.0, 4.0
 """The log-odds that two people's faces are one person's, given how many there are to compare:
@@ -67,7 +67,7 @@ class DuplicateFaces:
 
     def __init__(self, gallery: Gallery, fingerprint: str) -> None:
         self._gallery, self._fingerprint = gallery, fingerprint
-        self._lock, self._revision = threading.Lock(), -1
+        self._lock, self._revision = threading.Lock(), Revision()
         self._hashes: dict[str, int] = {}
         self._waiting: set[str] = set()
         self._pairs: set[frozenset[str]] = set()
@@ -76,7 +76,7 @@ class DuplicateFaces:
     def search(self) -> tuple[list[frozenset[str]], int]:
         """The pairs of ids found so far, and how many people are still to be searched."""
         with self._lock:
-            if (revision := self._gallery.revision()) != self._revision:
+            if not (revision := self._gallery.revision()).has_faces_of(self._revision):
                 self._read_gallery()
                 self._revision = revision
             deadline = time.monotonic() + SEARCH_STEP_S

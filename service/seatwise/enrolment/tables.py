@@ -3,9 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from seatwise.domain.errors import SeatwiseError
@@ -83,17 +84,22 @@ def places_of(columns: Columns, row: Iterable[str]) -> dict[str, int]:
 
 def parse_table(text: str, find: FindPlaces, required: Collection[str], source: str) -> list[Row]:
     """The rows of a CSV text. The separator is the one under which a header fits best."""
-    tables, fault = [], ""
-    for separator in SEPARATORS:
+
+    def rows(separator: str) -> Iterator[list[str]]:
+        return csv.reader(io.StringIO(text, None), delimiter=separator, skipinitialspace=True)
+
+    def fit(separator: str) -> int:
         try:
-            reader = csv.reader(io.StringIO(text, None), delimiter=separator, skipinitialspace=True)
-            tables.append(list(reader))
-        except csv.Error as error:
-            fault = str(error)
-    if not tables:
-        raise SeatwiseError(f"{source} is not a CSV table ({fault}); check its quotation marks")
-    best = max(tables, key=lambda rows: len(_header(rows, find, required)[1]))
-    return find_table(best, find, required, source)
+            return len(_header([*islice(rows(separator), HEADER_WITHIN_ROWS)], find, required)[1])
+        except csv.Error:
+            return -1
+
+    try:
+        return find_table([*rows(max(SEPARATORS, key=fit))], find, required, source)
+    except csv.Error as error:
+        raise SeatwiseError(
+            f"{source} is not a CSV table ({error}); check its quotation marks"
+        ) from None
 
 
 def find_table(

@@ -12,21 +12,28 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from seatwise.config.recognition import EngineName, RecognitionConfig
 from seatwise.domain.errors import Refused
 from seatwise.enrolment.draft import Source
 from seatwise.enrolment.files import examine
+from seatwise.enrolment.photos import is_heavy
+from seatwise.enrolment.samples import is_clip
 from seatwise.host.concurrency import usable_cores
 from seatwise.vision.engine import load_engine
 
-MAX_PROCESSES = 4
+MAX_PROCESSES = 2
+"""Each takes over 100 MB with its models."""
 IDLE_S = 30
 """The processes end after this long without work, which gives their memory back."""
 
 _engine = cache(load_engine)
+_heavy_turn: AbstractContextManager[object] = nullcontext()
+"""In the pool's processes: a lock, so that only one of them reads a large photo or a clip."""
 
 
 class UploadPool:
@@ -44,7 +51,8 @@ class UploadPool:
     async def run[Result](self, work: Callable[..., Result], *arguments: Any) -> Result:
         if self._pool is None:
             context = multiprocessing.get_context("spawn")
-            self._pool = _masked(ProcessPoolExecutor, self.count, context, _prepare_process)
+            lock = _masked(context.Lock)
+            self._pool = _masked(ProcessPoolExecutor, self.count, context, _prepare_process, [lock])
         pool = self._pool
         self._jobs += 1
         try:
@@ -84,15 +92,21 @@ def _masked[Result](call: Callable[..., Result], *arguments: Any) -> Result:
 
 
 def _examine(engine: EngineName, settings: RecognitionConfig, name: str, content: bytes) -> Source:
-    return examine(_engine(engine, settings), name, content)
+    with _heavy_turn if is_clip(name) or is_heavy(content) else nullcontext():
+        return examine(_engine(engine, settings), name, content)
 
 
-def _prepare_process() -> None:
+def _prepare_process(heavy_turn: AbstractContextManager[object]) -> None:
+    global _heavy_turn
+
     def end_with_daemon() -> None:
         if daemon := multiprocessing.parent_process():
             daemon.join()
             os._exit(0)
 
+    _heavy_turn = heavy_turn
     os.nice(19)
+    with suppress(OSError):  # if memory runs out, the kernel ends this process and not the room
+        Path("/proc/self/oom_score_adj").write_text("1000")
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_daemon, daemon=True).start()

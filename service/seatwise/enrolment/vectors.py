@@ -1,6 +1,7 @@
 """Keeps a vector of the current engine for every stored crop."""
 
 from collections.abc import Callable
+from datetime import UTC, datetime
 
 from seatwise.domain.people import Vector
 from seatwise.host.concurrency import in_order
@@ -14,8 +15,13 @@ CHUNK = 200
 def current_faces(
     gallery: Gallery, engine: Engine, announce: Callable[[int], None] = lambda _: None
 ) -> Faces:
+    """Without the people whose end date has passed, who may wait a while to be erased."""
     fill_cache(gallery, engine, announce)
-    return gallery.faces(engine.fingerprint)
+    faces = gallery.faces(engine.fingerprint)
+    if not (expired := set(gallery.due_for_erasure(datetime.now(UTC)))):
+        return faces
+    kept = [row for row, person_id in enumerate(faces.person_ids) if person_id not in expired]
+    return Faces([faces.person_ids[row] for row in kept], faces.vectors[kept])
 
 
 def fill_cache(

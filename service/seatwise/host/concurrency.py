@@ -1,6 +1,7 @@
 """Runs work side by side: in threads on all cores, or in tasks on the event loop."""
 
 import asyncio
+import logging
 import os
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Iterator
@@ -46,3 +47,12 @@ async def running(*jobs: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
                 task.cancel()
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
+
+
+def call_each(listeners: Iterable[Callable[..., None]], *arguments: object) -> None:
+    """One that fails is logged, and keeps nothing from the others or from the caller."""
+    for listener in list(listeners):
+        try:
+            listener(*arguments)
+        except Exception:
+            logging.getLogger(__name__).exception("A listener has failed")

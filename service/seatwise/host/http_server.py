@@ -8,14 +8,20 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
+import h11
 import uvicorn
 from starlette.types import ASGIApp
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from seatwise.config.section import Address
 from seatwise.domain.errors import SeatwiseError
+from seatwise.host.concurrency import running
 
 STUCK_MS = 20_000
 """The kernel drops a client that takes nothing for this long."""
+SENDING_S, MIN_SENT_BYTES = 10, 10_000
+"""A client whose request is unfinished must send this much in each such period."""
+MAX_CONNECTIONS = 2000
 
 
 def cannot_listen(address: Address, section: str, code: int | None) -> SeatwiseError:
@@ -35,6 +41,37 @@ def listen(address: Address, section: str) -> socket.socket:
     if hasattr(socket, "TCP_USER_TIMEOUT"):
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, STUCK_MS)
     return listener
+
+
+class _Connection(H11Protocol):
+    """uvicorn's connection, which by itself would wait for the rest of a request for ever."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._sent_bytes, self._unfinished = 0, True
+        self._timer = self.loop.call_later(SENDING_S, self._check)
+        if len(self.connections) > MAX_CONNECTIONS:
+            transport.close()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._timer.cancel()
+        super().connection_lost(exc)
+
+    def data_received(self, data: bytes) -> None:
+        self._sent_bytes += len(data)
+        super().data_received(data)
+
+    def on_response_complete(self) -> None:
+        self._unfinished = False
+        self.cycle.body = bytearray()  # what has come of a body that was refused
+        super().on_response_complete()
+
+    def _check(self) -> None:
+        waiting = self.conn.their_state in (h11.IDLE, h11.SEND_BODY) and not self.flow.read_paused
+        if waiting and self._unfinished and self._sent_bytes < MIN_SENT_BYTES:
+            self.transport.close()
+        self._sent_bytes, self._unfinished = 0, waiting
+        self._timer = self.loop.call_later(SENDING_S, self._check)
 
 
 class _Server(uvicorn.Server):
@@ -59,6 +96,7 @@ async def serving(
         log_level="error",
         access_log=False,
         lifespan="off",
+        http=_Connection,
         ws="none",
         proxy_headers=False,
         server_header=False,
@@ -74,9 +112,19 @@ async def serving(
             "Check that both are PEM files that belong together."
         ) from None
     server = _Server(config)
-    running = asyncio.create_task(server.serve([listener]))
-    try:
-        yield
-    finally:
-        server.should_exit = True
-        await running
+    stopped = asyncio.Event()
+
+    async def serve() -> None:
+        try:
+            await server.serve([listener])
+        finally:
+            stopped.set()
+        if not server.should_exit:
+            raise SeatwiseError("The HTTP server has stopped by itself. Start Seatwise again.")
+
+    async with running(serve()):
+        try:
+            yield
+        finally:
+            server.should_exit = True
+            await stopped.wait()

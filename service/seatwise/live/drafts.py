@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import PurePosixPath
@@ -33,6 +33,12 @@ from seatwise.recognition.classifiers import load_likeness
 
 MAX_DRAFTS = 20
 """A further one takes the place of the one that has not been used for longest."""
+MAX_HELD_BYTES = 150_000_000
+"""Of all drafts together, which is about 10,000 photos. Idle drafts make room, as for the count."""
+ENTRY_BYTES = 1000
+"""About what a row or a file takes in memory, apart from its faces."""
+MAX_UPLOAD_BYTES, LARGE_UPLOAD_BYTES = 40_000_000, 10_000_000
+"""Of one photo or clip. It is copied on its way to the pool, so large ones go one at a time."""
 KEPT_S, TIDY_EVERY_S = 1800, 5
 SEATS_AT_ONCE = 6
 """Each costs about a tenth of a core, which the rest of the room must be able to spare."""
@@ -69,6 +75,7 @@ class OpenDraft:
     jobs: int = 0
     captures: list[LiveCapture] = field(default_factory=list)
     discarded: bool = False
+    held_bytes: int = 0
     read_roster: Callable[[dict[str, str]], Roster] | None = None
     """Reads its roster again, with other uses for the columns."""
 
@@ -91,6 +98,7 @@ class OpenDrafts:
         self._open: dict[str, OpenDraft] = {}
         self._pool = UploadPool(live.config.engine, live.config.recognition)
         self._file_slots = asyncio.Semaphore(self._pool.count + 1)
+        self._large_slot = asyncio.Lock()
         self._seat_slots = asyncio.Semaphore(SEATS_AT_ONCE)
 
     async def start(self, new: NewDraft) -> str:
@@ -99,7 +107,8 @@ class OpenDrafts:
         if len(self._open) >= MAX_DRAFTS:
             oldest = min(self._open.values(), key=lambda one: (one.jobs > 0, one.used_at))
             self.discard(oldest.draft.id)
-        self._open[draft.id] = OpenDraft(draft)
+        self._hold(opened := OpenDraft(draft), len(draft.entries) * ENTRY_BYTES)
+        self._open[draft.id] = opened
         return draft.id
 
     def get(self, draft_id: str) -> OpenDraft:
@@ -133,8 +142,13 @@ class OpenDrafts:
         opened = self._idle(draft_id)
         if opened.draft.of_one:
             raise SeatwiseError("This draft is of one person. Start a new one for the roster.")
-        read = partial(read_roster, await asyncio.to_thread(file.read), name, encoding)
-        await asyncio.to_thread(opened.draft.set_roster, await self._pool.run(read, columns), name)
+        async with self._large_slot:
+            content = await asyncio.to_thread(file.read)
+            read = partial(read_roster, content, name, encoding)
+            roster = await self._pool.run(read, columns)
+        held_bytes = 2 * len(content) + len(roster.listings) * ENTRY_BYTES
+        self._hold(opened, held_bytes - opened.held_bytes)
+        await asyncio.to_thread(opened.draft.set_roster, roster, name)
         opened.read_roster = read
 
     async def set_columns(self, draft_id: str, columns: dict[str, str]) -> None:
@@ -200,6 +214,19 @@ class OpenDrafts:
         if (opened := self.get(draft_id)).jobs:
             raise SeatwiseError("Photos are still being examined or captured. Wait for them.")
         return opened
+
+    def _hold(self, opened: OpenDraft, more_bytes: int) -> None:
+        """Raises `Refused`, with no other draft lost, if there is no room for so much."""
+        others = [one for one in self._open.values() if one is not opened]
+        idle = sorted((one for one in others if not one.jobs), key=lambda one: one.used_at)
+        excess = sum(one.held_bytes for one in [opened, *others]) + more_bytes - MAX_HELD_BYTES
+        if excess > sum(one.held_bytes for one in idle):
+            limit = MAX_HELD_BYTES // 10**6
+            raise Refused(f"the open drafts hold {limit} MB; store this much, and then go on")
+        while excess > 0:
+            excess -= idle[0].held_bytes
+            self.discard(idle.pop(0).draft.id)
+        opened.held_bytes += more_bytes
 
     def _new_draft(self, new: NewDraft, seated: list[Entry] | None) -> Draft:
         if new.person:
@@ -269,18 +296,26 @@ class OpenDrafts:
                 source = await capture_face(self._live, seat_id, capture)
             finally:
                 opened.captures.remove(capture)
+        self._hold(opened, _size_of(source))
         entry.sources[source.name] = source
         opened.done += 1
 
     async def _examine(self, opened: OpenDraft, file: InputFile, key: int | None) -> None:
         if opened.draft.wants(file.name, key):
             try:
-                async with self._file_slots:
-                    content = await asyncio.to_thread(file.content)
-                    opened.draft.add(await self._pool.examine(file.name, content))
+                large = self._large_slot if file.size > LARGE_UPLOAD_BYTES else nullcontext()
+                async with large, self._file_slots:
+                    content = await asyncio.to_thread(file.content, MAX_UPLOAD_BYTES)
+                    source = await self._pool.examine(file.name, content)
+                self._hold(opened, _size_of(source))
+                opened.draft.add(source)
             except Refused as refusal:
                 opened.draft.add(Source(file.name, refusal=str(refusal)))
         opened.done += 1
+
+
+def _size_of(source: Source) -> int:
+    return ENTRY_BYTES + sum(len(one.crop) + one.vector.nbytes for one in source.samples)
 
 
 async def _run(

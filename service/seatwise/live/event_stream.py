@@ -10,6 +10,8 @@ from itertools import islice
 
 from seatwise.domain.events import SHAPES, Change, Envelope, Signal, with_names
 from seatwise.domain.people import Person
+from seatwise.domain.seats import Moment
+from seatwise.host.concurrency import call_each
 from seatwise.live.saved_state import SavedState
 from seatwise.storage.events import StoredEvent
 
@@ -53,15 +55,15 @@ class EventStream:
         self._people = people
         self._texts.clear()
 
-    def publish(self, change: Change, time: datetime) -> None:
+    def publish(self, change: Change, now: Moment) -> None:
         self.seq += 1
-        event = StoredEvent(self.seq, time, change.type, change.model_dump_json(exclude_unset=True))
+        payload, at = change.model_dump_json(exclude_unset=True), self._saved.run.in_log(now)
+        event = StoredEvent(self.seq, at.utc, change.type, payload, at.steady_s)
         self._texts.pop(self.seq - RESUMABLE, None)
         self._recent.append(event)
         self._saved.add_event(event)
         self._announce()
-        for listener in self.listeners:
-            listener(change)
+        call_each(self.listeners, change)
 
     async def follow(self, after: str | None = None) -> AsyncIterator[list[Message]]:
         """Everything after a resume point, or from now on, until `close`.

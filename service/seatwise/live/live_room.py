@@ -20,8 +20,9 @@ from seatwise.domain.events import (
     with_names,
 )
 from seatwise.domain.looks import Attention, Observation, SeatLook
-from seatwise.domain.people import Person
+from seatwise.domain.people import Person, with_former_ids
 from seatwise.domain.seats import Moment, SeatRecord, SeatState
+from seatwise.host.concurrency import call_each
 from seatwise.live.event_stream import EventStream
 from seatwise.live.saved_seating import SavedSeating
 from seatwise.live.saved_state import SavedState
@@ -49,6 +50,11 @@ class LiveRoom:
         """For the other modules of `live/` only."""
         self.outlines: Mapping[int, bytes] = self.seating.outlines
         self.people: Mapping[str, Person] = {}
+        self.people_in_events: Mapping[str, Person] = {}
+        """Also by the ids that they had before a merge."""
+        self.people_listeners: list[Callable[[], None]] = []
+        """Called after each change to `people`."""
+        self.interrupted_meeting_id: str | None = None
         self.observers: list[LookObserver] = []
         """They must return at once."""
         self.corrected = asyncio.Event()
@@ -138,21 +144,22 @@ class LiveRoom:
         lacking = self.lacking_print_model
         for look in looks:
             (lacking.add if observation.lacks_print_model else lacking.discard)(look.seat)
-            for observer in list(self.observers):
-                observer(look, scores.get(look.face.track) if look.face else None)
+            call_each(self.observers, look, scores.get(look.face.track) if look.face else None)
 
     def set_people(
         self, people: Mapping[str, Person], with_faces: Collection[str], merges: Mapping[str, str]
     ) -> None:
         """`merges` says whom each merged id now stands for."""
         before, self.people = self.people, people
-        self.events.set_people(people)
+        self.people_in_events = with_former_ids(people, merges)
+        self.events.set_people(self.people_in_events)
         with self.changing() as seating:
             seating.keep_people(people, with_faces, merges)
         for record in self.records():
             old, new = (known.get(record.person_id or "") for known in (before, people))
             if old and new and (old.name, old.external_id) != (new.name, new.external_id):
-                self.events.publish(SeatChanged.of(record, previous=new.id), Moment.now().utc)
+                self.events.publish(SeatChanged.of(record, previous=new.id), Moment.now())
+        call_each(self.people_listeners)
 
     def set_badges(self, holders: Mapping[int, str]) -> None:
         """By seat: whose badge is in. Every other seat has none."""
@@ -179,31 +186,39 @@ class LiveRoom:
     def start_meeting(self, title: str) -> Meeting:
         if self.meeting:
             raise SeatwiseError("A meeting is already running. End it first.")
-        now = Moment.now().utc
-        meeting = Meeting(id=uuid.uuid4().hex[:12], title=title, started_at=now)
+        now = Moment.now()
+        meeting = Meeting(id=uuid.uuid4().hex[:12], title=title, started_at=now.utc)
         self._meeting.set(meeting)
         seats = [StoredSeat.of(record) for record in self.records() if record.seated_id]
         self.events.publish(MeetingChanged(meeting=meeting, state="started", seats=seats), now)
         return meeting
 
-    def end_meeting(self, meeting_id: str | None = None) -> Meeting:
+    def end_meeting(self, now: Moment, meeting_id: str | None = None) -> Meeting:
         """That meeting, or whichever is running. Operators' corrections end with it."""
         meeting = self.meeting
         if meeting is None:
             raise SeatwiseError("No meeting is running.")
         if meeting_id not in (None, meeting.id):
             raise SeatwiseError(f"That meeting is not running; {meeting.id} is.")
-        self._meeting.set(None)
-        self.events.publish(MeetingChanged(meeting=meeting, state="ended"), Moment.now().utc)
+        self._end(meeting, now)
         with self.changing() as seating:
-            seating.end_corrections(Moment.now())
+            seating.end_corrections(now)
         return meeting
+
+    def end_interrupted_meeting(self) -> None:
+        """After a long break, the meeting of the last run counts as ended when that run did."""
+        if meeting := self.meeting:
+            self.interrupted_meeting_id = meeting.id
+            self._end(meeting, self.saved.last_stop)
+            self.seating.rejections.all.clear()
 
     def restore(self, remembered: RememberedFaces) -> None:
         """Take up the seating of the last run if it is recent. Then set the people and seats."""
         faces = remembered.faces if remembered.fingerprint == self.fingerprint else {}
         restored = self._saved_seating.restore(faces, Moment.now())
         recent = self.saved.last_break.seconds <= self.config.room.restore_s
+        if not recent:
+            self.end_interrupted_meeting()
         configured = {seat.id for seat in self.config.seats}
         for seat_id in self._room.seats:
             if seat_id not in configured or (seat_id in restored and not recent):
@@ -232,8 +247,12 @@ class LiveRoom:
                 if known is None:
                     self._join_pause(seat.id)
                 record = self._room.seats[seat.id].record
-                self.events.publish(SeatChanged.of(record, previous=record.person_id), now.utc)
+                self.events.publish(SeatChanged.of(record, previous=record.person_id), now)
                 self._direct(seat.id, now)
+
+    def _end(self, meeting: Meeting, at: Moment) -> None:
+        self._meeting.set(None)
+        self.events.publish(MeetingChanged(meeting=meeting, state="ended"), at)
 
     def _join_pause(self, seat_id: int) -> None:
         """A new seat is paused if the room is."""
@@ -261,9 +280,9 @@ class LiveRoom:
         if any(seats[one].paused != (one in self._published_pauses.get()) for one in touched):
             paused = sorted(seat_id for seat_id, seat in seats.items() if seat.paused)
             self._published_pauses.set(paused)
-            self.events.publish(PausesChanged(paused=paused), now.utc)
+            self.events.publish(PausesChanged(paused=paused), now)
         for change in changes:
-            self.events.publish(SeatChanged.of(change.record, previous=change.previous_id), now.utc)
+            self.events.publish(SeatChanged.of(change.record, previous=change.previous_id), now)
 
     def _direct(self, seat_id: int, now: Moment) -> None:
         attention = self._room.attention(seat_id, now)

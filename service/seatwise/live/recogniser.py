@@ -3,11 +3,13 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Concatenate
 
 from seatwise.config.recognition import RecognitionConfig
+from seatwise.domain.errors import StorageError
 from seatwise.domain.looks import Observation
 from seatwise.domain.people import Person
 from seatwise.domain.seats import Moment
@@ -17,9 +19,8 @@ from seatwise.live.seating import TrackScores, score_faces
 from seatwise.people.search import person_with_id
 from seatwise.recognition.classifiers import fit_classifier
 from seatwise.recognition.scores import Classifier
-from seatwise.storage.database import StorageError
 from seatwise.storage.face_memory import RememberedFaces
-from seatwise.storage.gallery import Gallery
+from seatwise.storage.gallery import Gallery, Revision
 from seatwise.vision.engine import Engine
 
 log = logging.getLogger(__name__)
@@ -32,7 +33,9 @@ STALLED_S = 20
 class _Fitted:
     """One state of the gallery, with the classifier that was fitted to it."""
 
-    revision: int
+    revision: Revision
+    expired: list[str]
+    """Those whose end date has passed by the wall clock. Their faces are left out."""
     people: dict[str, Person]
     with_faces: set[str]
     merges: dict[str, str]
@@ -48,13 +51,15 @@ class Recogniser:
         """Reads the gallery, so make it before the loop serves anyone."""
         self.gallery, self._engine, self._settings, self._live = gallery, engine, settings, live
         self._loop = asyncio.get_running_loop()
-        self._fitted = self._fit()
+        self._fault: str | None = None
+        self._fitted = self._fit(None)
         self._refreshing = asyncio.Lock()
         self._observed_at = time.monotonic()
 
     @property
-    def merges(self) -> Mapping[str, str]:
-        return self._fitted.merges
+    def storage_fault(self) -> str | None:
+        """Why the gallery cannot be read, or the room cannot be stored, just now."""
+        return self._fault or self._live.saved.fault
 
     def is_working(self) -> bool:
         """Looks reach the room. Even a lost camera reports, so silence means a stall."""
@@ -62,7 +67,7 @@ class Recogniser:
 
     def restore(self, remembered: RememberedFaces) -> None:
         self._live.restore(remembered)
-        self._live.set_people(self._fitted.people, self._fitted.with_faces, self.merges)
+        self._live.set_people(self._fitted.people, self._fitted.with_faces, self._fitted.merges)
         self._live.set_seats(self._live.config.seats)
 
     def report(self, observation: Observation) -> None:
@@ -89,10 +94,19 @@ class Recogniser:
     async def refresh(self) -> None:
         """Take up any change to the gallery. After changing it, await this to see the effect."""
         async with self._refreshing:
-            if await asyncio.to_thread(self.gallery.revision) == self._fitted.revision:
+            before = self._fitted
+            try:
+                fitted = self._fitted = await asyncio.to_thread(self._fit, before)
+            except StorageError as error:
+                if self._fault is None:
+                    log.error("Recognition goes on with the gallery as it was. %s", error)
+                self._fault = str(error)
                 return
-            fitted = self._fitted = await asyncio.to_thread(self._fit)
-            self._live.set_people(fitted.people, fitted.with_faces, fitted.merges)
+            self._fault = None
+            if fitted is not before:
+                self._live.set_people(fitted.people, fitted.with_faces, fitted.merges)
+            if fitted.classifier is before.classifier:
+                return
             unnamed = self._live.seating.unnamed()
             scores = await asyncio.to_thread(
                 lambda: {face: fitted.classifier.score(vector) for face, vector in unnamed.items()}
@@ -101,16 +115,9 @@ class Recogniser:
                 seating.reconsider(scores, Moment.now())
 
     async def follow_gallery(self) -> None:
-        failing = False
         while True:
             await asyncio.sleep(POLL_S)
-            try:
-                await self.refresh()
-                failing = False
-            except StorageError as error:
-                if not failing:
-                    log.error("Recognition goes on with the gallery as it was. %s", error)
-                failing = True
+            await self.refresh()
 
     def _apply(self, observation: Observation, scores: TrackScores) -> None:
         if not all(one.people.keys() <= self._fitted.with_faces for one in scores.values()):
@@ -118,14 +125,30 @@ class Recogniser:
         self._observed_at = time.monotonic()
         self._live.observe(observation, scores)
 
-    def _fit(self) -> _Fitted:
+    def _fit(self, before: _Fitted | None) -> _Fitted:
+        """It reads only the people who have changed, and the faces only if one of them has."""
+
         def announce(count: int) -> None:
             log.info("Making vectors of %d samples for this engine", count)
 
-        revision = self.gallery.revision()
-        faces = current_faces(self.gallery, self._engine, announce)
-        with self.gallery.database.reading():
-            people, merges = {one.id: one for one in self.gallery.people()}, self.gallery.merges()
-        fingerprint = self._engine.fingerprint
-        classifier = fit_classifier(fingerprint, self._settings, faces.person_ids, faces.vectors)
-        return _Fitted(revision, people, set(faces.person_ids) & people.keys(), merges, classifier)
+        gallery = self.gallery
+        revision, expired = gallery.revision(), gallery.due_for_erasure(datetime.now(UTC))
+        if before and (revision, expired) == (before.revision, before.expired):
+            return before
+        if before and revision.has_faces_of(before.revision) and expired == before.expired:
+            with_faces, classifier = before.with_faces, before.classifier
+        else:
+            faces = current_faces(gallery, self._engine, announce)
+            ids, fingerprint = faces.person_ids, self._engine.fingerprint
+            classifier = fit_classifier(fingerprint, self._settings, ids, faces.vectors)
+            with_faces = set(ids)
+
+        with gallery.database.reading():
+            changed, gone = gallery.changes_since(before.revision if before else Revision())
+            merges = gallery.merges()
+        people = before.people.copy() if before and gone is not None else {}
+        people.update((person.id, person) for person in changed)
+        for person_id in gone or ():
+            people.pop(person_id, None)
+        with_faces = with_faces - gone if gone else with_faces
+        return _Fitted(revision, expired, people, with_faces, merges, classifier)

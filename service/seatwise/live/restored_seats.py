@@ -25,7 +25,8 @@ async def expire_restored_seats(live: LiveRoom) -> None:
     """Run it straight after the seating is restored."""
     saved, seats, started = live.saved, live.seating.room.seats, time.monotonic()
     restored = {seat_id: seat.record for seat_id, seat in seats.items() if seat.record.seated_id}
-    if not restored or saved.last_run is None or saved.last_break.certain:
+    meeting = live.meeting
+    if not (restored or meeting) or saved.last_run is None or saved.last_break.certain:
         return
     with_faces = set()
 
@@ -41,6 +42,8 @@ async def expire_restored_seats(live: LiveRoom) -> None:
                 break_s = (started_at - saved.last_run.alive_at).total_seconds()
                 if break_s > live.config.room.restore_s:
                     with_faces.clear()
+                    if live.meeting is meeting:
+                        live.end_interrupted_meeting()
                     break
                 if break_s >= 0:
                     return

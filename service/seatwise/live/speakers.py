@@ -152,7 +152,7 @@ class Speakers:
         state = self._state(now)
         if (named := with_names(Floor, state.model_dump(), self._live.people)) != self._published:
             self._published = named
-            self._live.events.publish(state, now.utc)
+            self._live.events.publish(state, now)
 
     def _state(self, now: Moment) -> SpeakersChanged:
         speakers = [self._speaker(key, turn, now) for key, turn in self._turns.items()]

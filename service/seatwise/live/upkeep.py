@@ -1,71 +1,61 @@
-"""The daemon's background jobs: end dates, merges, the face memory, and the size of the data."""
+"""The daemon's background jobs: end dates, erasures, the face memory, and the size of the data."""
 
 import asyncio
 import logging
 import shutil
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from seatwise.config.file import Config
+from seatwise.domain.errors import StorageError
 from seatwise.host import clock
 from seatwise.host.concurrency import running
 from seatwise.live.live_room import LiveRoom
 from seatwise.live.recogniser import Recogniser
+from seatwise.live.saved_state import SavedState
 from seatwise.people import erasure
-from seatwise.storage.database import LOW_DISK_BYTES, StorageError, keep_reserve
-from seatwise.storage.events import EventLog
 from seatwise.storage.face_memory import FaceMemory
+from seatwise.storage.folder import LOW_DISK_BYTES, keep_reserve
 from seatwise.storage.gallery import Gallery
 
 log = logging.getLogger(__name__)
 
-END_DATES_EVERY_S = 2
+END_DATES_EVERY_S, FINISH_EVERY_S = 2, 10
 MEASURE_EVERY_S, PRUNE_EVERY_S = 10, 3600
 REMEMBER_EVERY_S = 5.0
 """Outlines drift as people move. A correction is written at once."""
 
 
-async def erase_expired_people(recogniser: Recogniser) -> None:
-    fault = ""
+async def erase_expired_people(saved: SavedState, recogniser: Recogniser) -> None:
     while True:
         try:
-            await recogniser.change_gallery(erasure.erase_expired_people)
-            fault = ""
+            await recogniser.change_gallery(erasure.erase_expired_people, saved.trusted_time())
         except StorageError as error:
-            if str(error) != fault:
-                log.error("People cannot be erased on their end dates just now. %s", error)
-            fault = str(error)
+            log.error("People cannot be erased on their end dates just now. %s", error)
         await asyncio.sleep(END_DATES_EVERY_S)
 
 
-async def finish_merges(live: LiveRoom, recogniser: Recogniser) -> None:
-    """A merge rewrites the stored events. This repeats that for those that were not yet stored."""
-    finished = set[str]()
+async def finish_erasures(gallery: Gallery) -> None:
+    """Those that a full disk or a power cut has interrupted."""
     while True:
-        with suppress(StorageError):  # the saved state reports a failing disk
-            for old_id in recogniser.merges.keys() - finished:
-                event_log = await live.saved.whole_log()
-                if new_id := recogniser.merges.get(old_id):
-                    await asyncio.to_thread(event_log.replace_id, old_id, new_id)
-                finished.add(old_id)
-        await asyncio.sleep(END_DATES_EVERY_S)
+        await asyncio.to_thread(erasure.finish_if_possible, gallery)
+        await asyncio.sleep(FINISH_EVERY_S)
 
 
-async def prune_storage(config: Config, gallery: Gallery, event_log: EventLog) -> None:
-    def prune() -> None:
+async def prune_storage(config: Config, gallery: Gallery, saved: SavedState) -> None:
+    def prune(now: datetime) -> None:
         keep_reserve(config.data_dir)
         # A clock that nothing keeps right may be years out, and history cannot be had back.
-        age = timedelta(days=config.retention.events_days)
-        before = datetime.now(UTC) - age if clock.kept_by() else None
-        event_log.prune(before, config.retention.most_events)
+        before = now - timedelta(days=config.retention.events_days) if clock.kept_by() else None
+        saved.event_log.prune(before, config.retention.most_events)
         if before:
             gallery.audit.prune(before)
             gallery.batches.prune(before)
 
     while True:
         with suppress(StorageError, OSError):
-            await asyncio.to_thread(prune)
+            await asyncio.to_thread(prune, saved.trusted_time())
         await asyncio.sleep(PRUNE_EVERY_S)
 
 

@@ -1,8 +1,7 @@
 """Events on a ZeroMQ PUB socket."""
 
-import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from ipaddress import ip_address
 
 import zmq
@@ -12,6 +11,7 @@ from zmq.auth.asyncio import AsyncioAuthenticator
 
 from seatwise.config.outputs import EventsConfig
 from seatwise.domain.errors import SeatwiseError
+from seatwise.host.concurrency import running
 from seatwise.host.http_server import STUCK_MS, cannot_listen
 from seatwise.live.event_stream import RESUMABLE, EventStream
 
@@ -59,13 +59,8 @@ async def publishing(settings: EventsConfig, events: EventStream) -> AsyncIterat
                 for message in messages:
                     await socket.send_string(message.text)
 
-        relaying = asyncio.create_task(relay(events.position))
-        try:
+        async with running(relay(events.position)):
             yield
-        finally:
-            relaying.cancel()
-            with suppress(asyncio.CancelledError):
-                await relaying
     finally:
         peer_filter.stop()
         socket.close(linger=200)

@@ -15,7 +15,6 @@ from seatwise.people.erasure import changing_people, record_refusal
 from seatwise.people.search import person_with_id
 from seatwise.people.values import Differences, differences
 from seatwise.storage.audit import Action
-from seatwise.storage.events import EventLog
 from seatwise.storage.gallery import Gallery
 
 
@@ -158,7 +157,6 @@ def merge_people(gallery: Gallery, kept_id: str, other_id: str, operator: str) -
     """The first gains the other's samples, history and missing details. The stricter wish holds."""
     if kept_id == other_id:
         raise SeatwiseError("That is one person twice. Choose two.")
-    event_log = EventLog(gallery.database)
     with changing_people(gallery):
         kept, other = person_with_id(gallery, kept_id), person_with_id(gallery, other_id)
         merged = replace(
@@ -179,7 +177,6 @@ def merge_people(gallery: Gallery, kept_id: str, other_id: str, operator: str) -
         if kept.declined and not other.declined:
             record_refusal(gallery, kept.id)
         _keep_through_undo(gallery, kept.id, {*changes, *["declined"] * other.declined})
-        event_log.replace_id(other.id, kept.id)
         changes["merged"] = None, other.label
         gallery.audit.record(
             operator,

@@ -1,36 +1,53 @@
-"""Erases people so that nothing of them is left in the files, or comes back with a backup."""
+"""Erases people so that nothing of them is left in the files, or comes back with a backup.
 
-import os
+An erasure is one transaction, so it happens or it does not. That also notes what is left to do:
+adding a line to the record of erasures, and rewriting the file. If the disk does not allow that at
+once, the note stays, and the daemon finishes it later.
+"""
+
+import logging
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
+import threading
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from pathlib import Path
 
+from seatwise.domain.errors import StorageError
 from seatwise.domain.names import name_key, plain_words, search_text
 from seatwise.domain.people import Person
 from seatwise.people.search import person_with_id
 from seatwise.storage.audit import Action
-from seatwise.storage.database import BUSY_TIMEOUT_S, StorageError
 from seatwise.storage.face_memory import FaceMemory
+from seatwise.storage.folder import explained, sync
+from seatwise.storage.formats import connect
 from seatwise.storage.gallery import Gallery
+
+log = logging.getLogger(__name__)
+_finishing = threading.Lock()
 
 RECORD_NAME = "erased.txt"
 """One line for each erasure: `person` or `face`, an id and a time.
 
 It lies beside the database, so that it outlasts one that is damaged or replaced.
 """
+UNFINISHED = (
+    "The erasure holds, but the database may keep traces until it can be rewritten. Free its size "
+    "on its disk and in the temporary folder. The service then finishes by itself, and so does "
+    "`seatwise people wipe`."
+)
 
 
 @contextmanager
 def changing_people(gallery: Gallery) -> Iterator[None]:
     """One transaction. If it removed a face or a person, the file is then wiped of their traces."""
     with gallery.database.writing():
-        gallery.needs_wipe = False
+        earlier = gallery.unfinished_erasures()
         yield
-        needs_wipe = gallery.needs_wipe
-    if needs_wipe:
-        wipe(gallery)
+        erased_something = gallery.unfinished_erasures() != earlier
+    if erased_something:
+        finish_if_possible(gallery)
 
 
 def erase_person(gallery: Gallery, person_id: str, operator: str) -> None:
@@ -39,11 +56,11 @@ def erase_person(gallery: Gallery, person_id: str, operator: str) -> None:
         gallery.audit.record(operator, Action.ERASE_PERSON, person=person_id)
 
 
-def erase_expired_people(gallery: Gallery) -> None:
-    """Those whose end date has passed."""
-    if gallery.due_for_erasure(datetime.now(UTC)):
+def erase_expired_people(gallery: Gallery, now: datetime) -> None:
+    """Those whose end date has passed. It cannot be undone, so `now` must be beyond doubt."""
+    if gallery.due_for_erasure(now):
         with changing_people(gallery):
-            remove_people(gallery, due := gallery.due_for_erasure(datetime.now(UTC)))
+            remove_people(gallery, due := gallery.due_for_erasure(now))
             gallery.audit.record("end date", Action.ERASE_PERSON, people=due)
 
 
@@ -54,7 +71,7 @@ def erase_everyone(gallery: Gallery, operator: str) -> int:
         remove_people(gallery, people)
         gallery.batches.erase_sources(gallery.batches.sources())
         gallery.audit.record(operator, Action.ERASE_EVERYONE, count=len(people))
-        gallery.needs_wipe = True
+        gallery.note_erasure()
     return len(people)
 
 
@@ -63,15 +80,12 @@ def remove_people(gallery: Gallery, person_ids: Collection[str]) -> None:
     all_ids = {*person_ids, *(old for one in person_ids for old in gallery.former_ids(one))}
     _record(gallery, "person", all_ids)
     _remove(gallery, gallery.people(person_ids))
-    FaceMemory(gallery.database.path.parent).forget(all_ids)
 
 
 def record_refusal(gallery: Gallery, person_id: str) -> None:
     """Someone has declined. No restore may bring their face back."""
     at = _record(gallery, "face", {person_id, *gallery.former_ids(person_id)})
     _mark_obeyed(gallery, person_id, at)
-    FaceMemory(gallery.database.path.parent).forget({person_id})
-    gallery.needs_wipe = True
 
 
 def erase_again(gallery: Gallery) -> int:
@@ -88,21 +102,44 @@ def erase_again(gallery: Gallery) -> int:
     return changed
 
 
-def wipe(gallery: Gallery) -> None:
-    """Rewrite the file. `secure_delete` misses the copies that SQLite leaves when it moves rows."""
-    path = gallery.database.path
+def finish_erasures(gallery: Gallery) -> None:
+    """Record them, and rewrite the file: `secure_delete` misses the copies of rows that moved."""
+    with _finishing:
+        if unfinished := gallery.unfinished_erasures():
+            try:
+                _finish(gallery, unfinished)
+            except (StorageError, OSError, sqlite3.DatabaseError) as error:
+                raise StorageError(f"{UNFINISHED} The cause: {error.__cause__ or error}") from error
+
+
+def finish_if_possible(gallery: Gallery) -> None:
     try:
-        with closing(
-            sqlite3.connect(path, timeout=BUSY_TIMEOUT_S, isolation_level=None)
-        ) as connection:
-            connection.executescript("PRAGMA secure_delete = ON; VACUUM")
-    except sqlite3.DatabaseError as error:
-        raise StorageError(
-            f"They are removed, but {path} may keep traces, as it cannot be rewritten: {error}. "
-            "Free its size on that disk and in the temporary folder, then run "
-            "`seatwise people wipe`."
-        ) from error
-    gallery.database.scrub()
+        finish_erasures(gallery)
+    except StorageError as error:
+        log.warning("%s", error)
+
+
+def wipe(gallery: Gallery) -> None:
+    """Repeat every recorded erasure, and rewrite the file."""
+    erase_again(gallery)
+    gallery.note_erasure()
+    finish_erasures(gallery)
+
+
+def read_record(folder: Path) -> list[str]:
+    with explained(path := folder / RECORD_NAME):
+        return path.read_text(errors="replace").splitlines() if path.exists() else []
+
+
+def add_to_record(data_dir: Path, lines: Iterable[str]) -> None:
+    known = {"", *read_record(data_dir)}
+    if new := [line for line in lines if line not in known]:
+        with explained(path := data_dir / RECORD_NAME):
+            path.touch(mode=0o600)
+            # The break comes first, so that a line cut short by a power failure spoils no other.
+            with path.open("a") as file:
+                file.write("".join(f"\n{line}" for line in new))
+            sync(path)
 
 
 def erase_audit_values(gallery: Gallery, names: Iterable[str] = ()) -> None:
@@ -117,6 +154,16 @@ def erase_audit_values(gallery: Gallery, names: Iterable[str] = ()) -> None:
             person_id in ids and keys.isdisjoint(map(name_key, changes.get("name", ())))
         )
     )
+
+
+def _finish(gallery: Gallery, unfinished: Mapping[int, str]) -> None:
+    path, lines = gallery.database.path, list(filter(None, unfinished.values()))
+    FaceMemory(path.parent).forget({line.split()[1] for line in lines})
+    add_to_record(path.parent, lines)
+    with closing(connect(path)) as connection:  # of its own, so that reading can go on
+        connection.execute("VACUUM")
+    gallery.database.scrub()
+    gallery.note_finished(unfinished)
 
 
 def _remove(gallery: Gallery, people: Collection[Person]) -> None:
@@ -151,24 +198,14 @@ def _mark_obeyed(gallery: Gallery, person_id: str, at: datetime) -> bool:
 
 
 def _record(gallery: Gallery, what: str, person_ids: Iterable[str]) -> datetime:
-    path = gallery.database.path.with_name(RECORD_NAME)
-    now = datetime.now(UTC).isoformat()
-    try:
-        with os.fdopen(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "a") as file:
-            # The break comes first, so that a line cut short by a power failure spoils no other.
-            file.write("".join(f"\n{what} {person_id} {now}" for person_id in sorted(person_ids)))
-            file.flush()
-            os.fsync(file.fileno())
-    except OSError as error:
-        raise StorageError(
-            f"Cannot write {path}: {error.strerror}. Check its permissions and the free space."
-        ) from None
-    return datetime.fromisoformat(now)
+    now = datetime.now(UTC)
+    gallery.note_erasure(f"{what} {one} {now.isoformat()}" for one in sorted(person_ids))
+    return now
 
 
 def _recorded(gallery: Gallery) -> list[tuple[str, str, datetime]]:
-    path, erasures = gallery.database.path.with_name(RECORD_NAME), []
-    for line in path.read_text(errors="replace").splitlines() if path.exists() else ():
+    erasures = []
+    for line in read_record(gallery.database.path.parent):
         with suppress(ValueError):
             what, person_id, at = line.split()
             erasures.append((what, person_id, datetime.fromisoformat(at).astimezone(UTC)))

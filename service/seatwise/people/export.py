@@ -57,9 +57,8 @@ def _all_held_on(gallery: Gallery, person: Person) -> dict[str, Any]:
             jpeg = base64.b64encode(gallery.crop(sample.id) or b"").decode()
             samples.append(asdict(sample) | {"jpeg_base64": jpeg, "vectors": vectors})
         events = [
-            {"time": one.time, "type": one.type}
-            | _without_others(json.loads(one.payload), person.id)
-            for one in event_log.mentioning(person.id)
+            {"time": one.time, "type": one.type} | _without_others(json.loads(one.payload), ids)
+            for one in event_log.mentioning(ids)
         ]
         records = {one.id: one for about in ids for one in gallery.audit.read(about=about)}
     return {
@@ -79,15 +78,15 @@ def _all_held_on(gallery: Gallery, person: Person) -> dict[str, Any]:
     }
 
 
-def _without_others(value: Any, person_id: str) -> Any:
+def _without_others(value: Any, ids: tuple[str, ...]) -> Any:
     if isinstance(value, list):
-        return [_without_others(item, person_id) for item in value]
+        return [_without_others(item, ids) for item in value]
     if not isinstance(value, dict):
         return value
     return {
         key: "someone else"
-        if key in ("person", "previous", "withheld") and item not in (None, person_id)
-        else _without_others(item, person_id)
+        if key in ("person", "previous", "withheld") and item not in (None, *ids)
+        else _without_others(item, ids)
         for key, item in value.items()
     }
 

@@ -74,7 +74,7 @@ def preview_undo(gallery: Gallery, batch: str) -> UndoEffect:
 def undo_batch(gallery: Gallery, batch: str, operator: str) -> UndoEffect:
     with changing_people(gallery):
         undone = _take_back(gallery, batch)
-        gallery.needs_wipe = True
+        gallery.note_erasure()
         remove_people(gallery, undone.erased_ids)
         gallery.audit.record(
             operator,

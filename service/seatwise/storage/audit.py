@@ -1,12 +1,19 @@
-"""The audit log: who did what. It refers to attendees by id."""
+"""The audit log: who did what. It refers to attendees by id.
 
+A change to people has its line in the gallery's file, in the same transaction. Any other call to
+the API has its line in the event log's file, so that it never waits for the gallery.
+"""
+
+import heapq
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
 
+from seatwise.domain.errors import StorageError
 from seatwise.storage.database import Database
 
 SCHEMA = """
@@ -16,6 +23,8 @@ CREATE TABLE IF NOT EXISTS audit (
 )
 """
 PAGE = 500
+ID_STEP = 1_000_000
+"""The ids of the gallery's lines are this far apart, and those of the calls fall in between."""
 CHANGES = "changes"
 """The only detail that may hold personal data: by person and field, the old and the new value."""
 
@@ -75,6 +84,9 @@ class Action(StrEnum):
     ROTATE_TOKEN = "rotate token"
     BACKUP = "backup"
     RESTORE = "restore"
+    SET_ROLE = "set role"
+    SHOW_RECOVERY_KEY = "show recovery key"
+    CONFIRM_RECOVERY_KEY = "confirm recovery key"
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,33 +101,54 @@ class AuditRecord:
     details: Mapping[str, Any]
 
 
+type AuditRow = tuple[float, str, str, str]
+
+
+def audit_row(operator: str, action: Action, details: Mapping[str, Any]) -> AuditRow:
+    """`details` are ids and numbers, apart from `CHANGES`. Empty ones are left out."""
+    kept = {key: value for key, value in details.items() if value not in (None, [], {})}
+    return datetime.now(UTC).timestamp(), operator, action, json.dumps(kept)
+
+
 class AuditLog:
-    """The table of audit records."""
+    """The two tables of audit records, read as one."""
 
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._gallery = database
         database.declare(SCHEMA)
 
+    @property
+    def _calls(self) -> Database:
+        return self._gallery.events_file
+
     def record(self, operator: str, action: Action, /, **details: Any) -> None:
-        """`details` are ids and numbers, apart from `CHANGES`. Empty ones are left out."""
-        kept = {key: value for key, value in details.items() if value not in (None, [], {})}
-        row = (datetime.now(UTC).timestamp(), operator, action, json.dumps(kept))
-        with self._database.writing() as connection:
-            connection.execute("INSERT INTO audit VALUES (NULL, ?, ?, ?, ?)", row)
+        row = audit_row(operator, action, details)
+        self._gallery.write("INSERT INTO audit VALUES (NULL, ?, ?, ?, ?)", [row])
+
+    def record_calls(self, rows: Sequence[AuditRow]) -> None:
+        """They must hold no `CHANGES`, since no erasure reaches their file."""
+        after = 0
+        with suppress(StorageError):  # without the gallery, only the order suffers
+            after = self._gallery.rows("SELECT ifnull(max(id), 0) FROM audit")[0][0] * ID_STEP
+        next_id = "(SELECT max(ifnull(max(id), 0), ?) + 1 FROM audit)"
+        query = f"INSERT INTO audit VALUES ({next_id}, ?, ?, ?, ?)"
+        self._calls.write(query, [(after, *row) for row in rows])
+
+    def skip_past_calls(self) -> None:
+        """For a gallery's file that is older than the event log: its next line sorts last."""
+        (last,) = self._calls.rows("SELECT ifnull(max(id), 0) FROM audit")[0]
+        query = "UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = 'audit'"
+        self._gallery.write(query, [(last // ID_STEP,)])
 
     def read(self, before: int = 2**62, about: str = "") -> Iterator[AuditRecord]:
         """The newest first, a page at a time. `about` is a person's id."""
-        query = "SELECT * FROM audit WHERE id < ? AND instr(details, ?) ORDER BY id DESC LIMIT ?"
-        while rows := self._database.rows(query, before, about, PAGE):
-            for row_id, time, operator, action, details in rows:
-                at = datetime.fromtimestamp(time, UTC)
-                yield AuditRecord(row_id, at, operator, action, json.loads(details))
-            before = rows[-1]["id"]
+        tables = _read(self._gallery, ID_STEP, before, about), _read(self._calls, 1, before, about)
+        return heapq.merge(*tables, key=lambda record: -record.id)
 
     def keep_values(self, is_kept: Callable[[str, Mapping[str, Any]], bool]) -> None:
         """Remove the other old and new values. `is_kept` gets a person's id and their changes."""
-        with self._database.writing() as connection:
-            for record in self.read(about=f'"{CHANGES}"'):
+        with self._gallery.writing() as connection:
+            for record in _read(self._gallery, 1, 2**62, about=f'"{CHANGES}"'):
                 changes = record.details.get(CHANGES, {})
                 kept = {one: values for one, values in changes.items() if is_kept(one, values)}
                 if len(kept) < len(changes):
@@ -124,5 +157,15 @@ class AuditLog:
                     connection.execute(query, (details, record.id))
 
     def prune(self, before: datetime) -> None:
-        with self._database.writing() as connection:
-            connection.execute("DELETE FROM audit WHERE time < ?", (before.timestamp(),))
+        for database in (self._gallery, self._calls):
+            database.write("DELETE FROM audit WHERE time < ?", [(before.timestamp(),)])
+
+
+def _read(database: Database, id_step: int, before: int, about: str) -> Iterator[AuditRecord]:
+    query = "SELECT * FROM audit WHERE id < ? AND instr(details, ?) ORDER BY id DESC LIMIT ?"
+    before = -(-before // id_step)
+    while rows := database.rows(query, before, about, PAGE):
+        for row_id, time, operator, action, details in rows:
+            at = datetime.fromtimestamp(time, UTC)
+            yield AuditRecord(row_id * id_step, at, operator, action, json.loads(details))
+        before = rows[-1]["id"]

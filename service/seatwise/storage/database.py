@@ -1,61 +1,60 @@
-"""The one SQLite file, which the daemon and the commands may use at the same time."""
+"""A connection to one of the SQLite files, which the daemon and commands may use at once."""
 
-import fcntl
-import os
 import shutil
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import cached_property
 from pathlib import Path
 
-from seatwise.domain.errors import SeatwiseError
+from seatwise.domain.errors import StorageError
+from seatwise.storage.formats import (
+    EVENTS_FILE,
+    GALLERY_FILE,
+    LostFile,
+    connect,
+    prepare,
+    status_of,
+)
 
-FORMAT_VERSION = 1
-FILE_NAME = "seatwise.db"
-BUSY_TIMEOUT_S = 15
-LOW_DISK_BYTES = 100_000_000
-RESERVE_NAME, RESERVE_BYTES = "reserve", 1_000_000
-"""SQLite needs a little room even to read, so a full disk gives this file up to open."""
-
-
-class StorageError(SeatwiseError):
-    """The database cannot be read or written."""
+MIN_FREE_BYTES = 250_000
+"""Several times what the largest change to the room takes."""
 
 
 class Database:
-    """One connection, which threads take in turn. Each store declares its own tables."""
+    """One connection, which threads take in turn. Each store declares its own tables.
 
-    def __init__(self, data_dir: Path) -> None:
-        self.path = data_dir / FILE_NAME
-        self._lock = threading.RLock()
-        with self._explained(), alone_in(data_dir):
-            if shutil.disk_usage(data_dir).free < RESERVE_BYTES / 10:
-                (data_dir / RESERVE_NAME).unlink(missing_ok=True)
-            if not self.path.exists():
-                self.path.touch(mode=0o600)
-            self._connection = sqlite3.connect(
-                self.path, timeout=BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False
-            )
-            self._connection.row_factory = sqlite3.Row
-            (version,) = self._connection.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT_VERSION:
-                raise StorageError(
-                    f"{self.path} has format {version}, and this Seatwise reads up to format "
-                    f"{FORMAT_VERSION}. Upgrade Seatwise."
-                )
-            self._connection.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
-                "PRAGMA journal_size_limit = 8388608;"
-            )
-            if version == 0:
-                self._connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+    SQLite goes on writing to a file that has been deleted. So the path is checked before each use,
+    and a file that has been put in its place is opened instead.
+    """
+
+    def __init__(self, data_dir: Path, name: str = GALLERY_FILE) -> None:
+        self.path = data_dir / name
+        self.openings = 0
+        """Grows when the file has been replaced."""
+        self._lock, self._schemas = threading.RLock(), dict[str, None]()
+        with self._explained():
+            if name == GALLERY_FILE:
+                prepare(data_dir)
+            self._open()
+
+    @cached_property
+    def events_file(self) -> Database:
+        """A connection to the event log's file, which is closed with this one."""
+        return Database(self.path.parent, EVENTS_FILE)
 
     def declare(self, schema: str) -> None:
         """Run `CREATE ... IF NOT EXISTS` statements, all or none."""
-        with self._lock, self._explained(), self._connection:
-            self._connection.executescript(f"BEGIN IMMEDIATE; {schema}; COMMIT")
+        with self.exclusively() as connection, connection:
+            connection.executescript(f"BEGIN IMMEDIATE; {schema}; COMMIT")
+            self._schemas[schema] = None
+
+    def check_room(self) -> None:
+        """Raises `StorageError` if the disk is too full to count on the next write."""
+        with self._explained():
+            if shutil.disk_usage(self.path.parent).free < MIN_FREE_BYTES:
+                raise StorageError(f"The disk of {self.path.parent} is full. Free some space.")
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -77,8 +76,8 @@ class Database:
             connection.rollback()
 
     def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
-        with self._lock, self._explained():
-            return self._connection.execute(query, values).fetchall()
+        with self.exclusively() as connection:
+            return connection.execute(query, values).fetchall()
 
     def write(self, query: str, rows: Iterable[Sequence[object]]) -> int:
         """Run one statement for each row of values. Returns how many rows that changed."""
@@ -87,8 +86,10 @@ class Database:
 
     @contextmanager
     def exclusively(self) -> Iterator[sqlite3.Connection]:
-        """The connection outside a transaction, for the statements that need that."""
+        """The connection by itself, also for the statements that allow no transaction."""
         with self._lock, self._explained():
+            if not self._connection.in_transaction:
+                self._follow_path()
             yield self._connection
 
     def scrub(self) -> None:
@@ -101,16 +102,36 @@ class Database:
     def close(self) -> None:
         with self._lock:
             self._connection.close()
+        if "events_file" in vars(self):
+            self.events_file.close()
+
+    def _open(self) -> None:
+        status = status_of(self.path)
+        self._connection, self._status = connect(self.path), status
+        self._connection.row_factory = sqlite3.Row
+        self.openings += 1
+        for schema in list(self._schemas):
+            self.declare(schema)
+
+    def _follow_path(self) -> None:
+        status = status_of(self.path)
+        if status.st_ino != self._status.st_ino:
+            replaced = self._connection
+            self._open()
+            replaced.close()
+        elif status.st_mtime_ns != self._status.st_mtime_ns:
+            self._status = status
+            self._connection.execute("PRAGMA shrink_memory")  # cached pages would hide damage
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
-        with self._lock, self._explained():
-            if self._connection.in_transaction:
-                yield self._connection
+        with self.exclusively() as connection:
+            if connection.in_transaction:
+                yield connection
                 return
-            self._connection.execute(begin)
-            with self._connection:
-                yield self._connection
+            connection.execute(begin)
+            with connection:
+                yield connection
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -125,38 +146,15 @@ class Database:
             ) from error
 
 
-def is_damaged(data_dir: Path) -> bool:
-    """Reads the whole file. Raises `StorageError` if something else keeps it from opening."""
-    if not (data_dir / FILE_NAME).exists():
-        return False
+def is_lost(path: Path) -> bool:
+    """Whether a database is missing, empty or damaged. It reads the whole file."""
     try:
-        with closing(Database(data_dir)) as database, database.reading() as connection:
+        status_of(path)
+        with closing(connect(path)) as connection:
             return bool(connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok")
-    except StorageError as error:
-        code = getattr(error.__cause__, "sqlite_errorcode", 0) & 0xFF
-        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+    except LostFile:
+        return True
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             return True
-        raise
-
-
-def discard(data_dir: Path) -> None:
-    for ending in ("-wal", "-shm", ""):
-        (data_dir / f"{FILE_NAME}{ending}").unlink(missing_ok=True)
-
-
-def keep_reserve(data_dir: Path) -> None:
-    reserve = data_dir / RESERVE_NAME
-    if not reserve.exists() and shutil.disk_usage(data_dir).free > 2 * RESERVE_BYTES:
-        reserve.write_bytes(os.urandom(RESERVE_BYTES))  # zeros might be compressed away
-
-
-@contextmanager
-def alone_in(data_dir: Path) -> Iterator[None]:
-    """Locks the folder, for work that two programs must not do at once, such as making a file."""
-    data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder = os.open(data_dir, os.O_RDONLY)
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(folder)
+        raise StorageError(f"Cannot use {path}: {error}. Check its owner and the disk.") from None

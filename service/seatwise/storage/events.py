@@ -1,6 +1,9 @@
 """The event log, and the values that the daemon saves for its next start.
 
-Both hold people's ids and never their names, so erasing a person leaves nothing here.
+Both hold people's ids and never their names, so erasing a person changes nothing here.
+
+Durations are counted in steady seconds, which go on across restarts and never follow a step of the
+wall clock. Rows of format 1 have none, and their wall time stands in.
 """
 
 import math
@@ -10,19 +13,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from seatwise.domain.events import SHAPES, Change
+from seatwise.domain.seats import Moment
+from seatwise.storage.audit import AuditLog, AuditRow
 from seatwise.storage.database import Database
 
-SCHEMA = """
-CREATE TABLE IF NOT EXISTS events (
-    seq INTEGER PRIMARY KEY, time REAL NOT NULL, type TEXT NOT NULL, payload TEXT NOT NULL
-);
-CREATE INDEX IF NOT EXISTS events_by_type ON events (type, seq);
-CREATE TABLE IF NOT EXISTS runs ( -- a row for each start of the daemon
-    id INTEGER PRIMARY KEY, epoch TEXT NOT NULL, started_at REAL NOT NULL, alive_at REAL NOT NULL,
-    last_seq INTEGER NOT NULL, stopped_cleanly INTEGER NOT NULL
-);
-CREATE TABLE IF NOT EXISTS memory (key TEXT PRIMARY KEY, value TEXT NOT NULL)
-"""
 PRUNE_STEP = 5000
 MAX_RUNS = 100_000
 
@@ -36,6 +30,11 @@ class StoredEvent:
     type: str
     payload: str
     """A `Change` as JSON."""
+    steady_s: float | None = None
+
+    @property
+    def moment(self) -> Moment:
+        return Moment(self.steady_s or self.time.timestamp(), self.time)
 
     def change(self) -> Change:
         return SHAPES[self.type][0].model_validate_json(self.payload)
@@ -51,14 +50,25 @@ class Run:
     """The last time that it is known to have been running."""
     last_seq: int
     stopped_cleanly: bool
+    alive_steady_s: float | None = None
+    steady_offset_s: float = 0.0
+    """What is added to this run's monotonic clock to give steady seconds."""
+
+    @property
+    def alive(self) -> Moment:
+        return Moment(self.alive_steady_s or self.alive_at.timestamp(), self.alive_at)
+
+    def in_log(self, moment: Moment) -> Moment:
+        """A moment of this run, in steady seconds."""
+        return Moment(moment.steady_s + self.steady_offset_s, moment.utc)
 
 
 class EventLog:
     """The tables of events, of runs, and of the values that are saved for the next run."""
 
     def __init__(self, database: Database) -> None:
-        self.database = database
-        database.declare(SCHEMA)
+        """`database` is the gallery's, beside which the event log has its own file."""
+        self.database, self.audit = database.events_file, AuditLog(database)
 
     def runs(self) -> list[Run]:
         return self._runs("ORDER BY id")
@@ -72,22 +82,31 @@ class EventLog:
         epoch = last.epoch if last and last.stopped_cleanly else uuid.uuid4().hex[:12]
         return Run(epoch, now, now, last.last_seq if last else 0, stopped_cleanly=False)
 
-    def append(self, run: Run, events: Sequence[StoredEvent], values: Mapping[str, str]) -> None:
+    def append(
+        self,
+        run: Run,
+        events: Sequence[StoredEvent],
+        values: Mapping[str, str],
+        calls: Sequence[AuditRow] = (),
+    ) -> None:
         with self.database.writing() as connection:
+            if calls:
+                self.audit.record_calls(calls)
             connection.executemany(
-                "INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?)",
-                [(e.seq, e.time.timestamp(), e.type, e.payload) for e in events],
+                "INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?, ?)",
+                [(e.seq, e.time.timestamp(), e.type, e.payload, e.steady_s) for e in events],
             )
             connection.executemany(
                 "INSERT OR REPLACE INTO memory VALUES (?, ?)",
                 values.items(),
             )
             started, alive = run.started_at.timestamp(), run.alive_at.timestamp()
+            row = run.epoch, started, alive, run.last_seq, run.stopped_cleanly
             connection.execute(
                 "INSERT OR REPLACE INTO runs VALUES "
                 "((SELECT id FROM runs WHERE id = (SELECT max(id) FROM runs) AND started_at = ?), "
-                "?, ?, ?, ?, ?)",
-                (started, run.epoch, started, alive, run.last_seq, run.stopped_cleanly),
+                "?, ?, ?, ?, ?, ?, ?)",
+                (started, *row, run.alive_steady_s, run.steady_offset_s),
             )
 
     def saved_values(self) -> dict[str, str]:
@@ -106,12 +125,8 @@ class EventLog:
         found = self._events("type = ? AND seq < ? ORDER BY seq DESC LIMIT 1", kind, seq)
         return found[0] if found else None
 
-    def mentioning(self, person_id: str) -> list[StoredEvent]:
-        return self._events("instr(payload, ?) ORDER BY seq", person_id)
-
-    def replace_id(self, old_id: str, new_id: str) -> None:
-        query = "UPDATE events SET payload = replace(payload, ?1, ?2) WHERE instr(payload, ?1)"
-        self.database.write(query, [(f'"{old_id}"', f'"{new_id}"')])
+    def mentioning(self, ids: Sequence[str]) -> list[StoredEvent]:
+        return self._events(f"{' OR '.join(['instr(payload, ?)'] * len(ids))} ORDER BY seq", *ids)
 
     def prune(self, before: datetime | None, most: int) -> None:
         """Drop the oldest events: those before that time, and those beyond the newest `most`.
@@ -140,13 +155,13 @@ class EventLog:
 
     def _events(self, clause: str, *values: object) -> list[StoredEvent]:
         rows = self.database.rows(f"SELECT * FROM events WHERE {clause}", *values)
-        return [StoredEvent(seq, _time(time), kind, payload) for seq, time, kind, payload in rows]
+        return [StoredEvent(seq, _time(time), *rest) for seq, time, *rest in rows]
 
     def _runs(self, clause: str) -> list[Run]:
         rows = self.database.rows(f"SELECT * FROM runs {clause}")
         return [
-            Run(epoch, _time(started), _time(alive), last_seq, bool(clean))
-            for _, epoch, started, alive, last_seq, clean in rows
+            Run(epoch, _time(started), _time(alive), last_seq, bool(clean), *steady)
+            for _, epoch, started, alive, last_seq, clean, *steady in rows
         ]
 
 

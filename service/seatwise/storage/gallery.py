@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 import numpy as np
 
 from seatwise.domain.errors import Refused
-from seatwise.domain.names import name_key, search_text
+from seatwise.domain.names import name_key
 from seatwise.domain.people import Consent, Person, Sample, StoredSample, Vector, Vectors
 from seatwise.storage.audit import AuditLog
 from seatwise.storage.batches import Batches
@@ -52,14 +52,44 @@ CREATE TABLE IF NOT EXISTS refusals ( -- the `face` lines of erased.txt that thi
 CREATE TABLE IF NOT EXISTS absent ( -- the people who are not on today's roster
     person_id TEXT PRIMARY KEY REFERENCES people ON DELETE CASCADE
 );
+CREATE INDEX IF NOT EXISTS people_by_end_date ON people (julianday(erase_at))
+    WHERE erase_at NOT NULL;
+CREATE TABLE IF NOT EXISTS unfinished_erasures ( -- see `people/erasure.py`
+    id INTEGER PRIMARY KEY AUTOINCREMENT, line TEXT NOT NULL
+);
+CREATE TABLE IF NOT EXISTS removed_samples ( -- so that no restore brings them back
+    id INTEGER, added_at TEXT, UNIQUE (id, added_at)
+);
+CREATE TRIGGER IF NOT EXISTS samples_removed AFTER DELETE ON samples
+BEGIN INSERT OR IGNORE INTO removed_samples VALUES (OLD.id, OLD.added_at); END;
+CREATE TABLE IF NOT EXISTS changed_people ( -- the last change to each person
+    revision INTEGER PRIMARY KEY AUTOINCREMENT, person_id TEXT NOT NULL UNIQUE
+);
 CREATE TABLE IF NOT EXISTS gallery_revision (id INTEGER PRIMARY KEY, revision INTEGER NOT NULL);
 INSERT OR IGNORE INTO gallery_revision VALUES (0, 0);
 """ + "".join(
-    f"CREATE TRIGGER IF NOT EXISTS {table}_{change} AFTER {change} ON {table} "
-    "BEGIN UPDATE gallery_revision SET revision = revision + 1; END;"
-    for table in ("people", "samples")
-    for change in ("insert", "update", "delete")
+    f"""
+    CREATE TRIGGER IF NOT EXISTS samples_{change} AFTER {change} ON samples
+    BEGIN UPDATE gallery_revision SET revision = revision + 1; END;
+    CREATE TRIGGER IF NOT EXISTS people_{change} AFTER {change} ON people BEGIN
+        DELETE FROM changed_people WHERE person_id = {row}.id;
+        INSERT INTO changed_people VALUES (NULL, {row}.id);
+    END;"""
+    for change, row in (("insert", "NEW"), ("update", "NEW"), ("delete", "OLD"))
 )
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """One state of the gallery. It changes with every change, whichever process makes that."""
+
+    opening: int = 0
+    """Differs once the file has been replaced. No file has 0."""
+    people: int = 0
+    samples: int = 0
+
+    def has_faces_of(self, other: Revision) -> bool:
+        return (self.opening, self.samples) == (other.opening, other.samples)
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,16 +110,24 @@ class Gallery:
         self.database = database
         database.declare(SCHEMA)
         self.batches, self.audit = Batches(database), AuditLog(database)
-        self.needs_wipe = False
-        """A face or a person has been removed, and the file may still hold traces of them."""
-        # Version 0.1.0 left commas and underscores in the keys.
-        if old := database.rows("SELECT id, name FROM people WHERE name_key GLOB '*[,_]*'"):
-            keys = [(name_key(name), person_id) for person_id, name in old]
-            database.write("UPDATE people SET name_key = ? WHERE id = ?", keys)
 
-    def revision(self) -> int:
-        """Grows with every change, whichever process makes it."""
-        return int(self.database.rows("SELECT revision FROM gallery_revision")[0][0])
+    def revision(self) -> Revision:
+        query = "SELECT ifnull(max(revision), 0) FROM changed_people"
+        (counts,) = self.database.rows(f"SELECT ({query}), revision FROM gallery_revision")
+        return Revision(self.database.openings, *counts)
+
+    def changes_since(self, revision: Revision) -> tuple[list[Person], set[str] | None]:
+        """Who has been added or changed, and the ids that have gone.
+
+        For a revision of another file, that is everyone, and None: nothing earlier holds.
+        """
+        with self.database.reading():
+            if revision.opening != self.database.openings:
+                return self._people(""), None
+            query = "SELECT person_id FROM changed_people WHERE revision > ?"
+            people = self._people(f"WHERE id IN ({query})", revision.people)
+            changed = {row[0] for row in self.database.rows(query, revision.people)}
+        return people, changed - {person.id for person in people}
 
     def people(self, ids: Iterable[str] | None = None) -> list[Person]:
         """Everyone, or those with these ids, sorted by name."""
@@ -99,7 +137,7 @@ class Gallery:
             people = self._people(
                 "WHERE id IN (SELECT value FROM json_each(?))", json.dumps([*ids])
             )
-        return sorted(people, key=lambda one: (search_text(one.name), one.name, one.id))
+        return sorted(people, key=lambda one: one.sort_key)
 
     def person(self, person_id: str) -> Person | None:
         return next(iter(self._people("WHERE id = ?", person_id)), None)
@@ -235,12 +273,24 @@ class Gallery:
 
     def remove_samples(self, sample_ids: Iterable[int]) -> None:
         rows = [(sample_id,) for sample_id in sample_ids]
-        self.needs_wipe |= self.database.write("DELETE FROM samples WHERE id = ?", rows) > 0
+        self._erase("DELETE FROM samples WHERE id = ?", rows)
 
     def remove_people(self, person_ids: Iterable[str]) -> None:
         """Only their rows. `people/erasure.py` does the rest."""
         rows = [(person_id,) for person_id in person_ids]
-        self.needs_wipe |= self.database.write("DELETE FROM people WHERE id = ?", rows) > 0
+        self._erase("DELETE FROM people WHERE id = ?", rows)
+
+    def note_erasure(self, lines: Iterable[str] = ("",)) -> None:
+        """The file may hold traces of something, and these lines are due in the record."""
+        query = "INSERT INTO unfinished_erasures VALUES (NULL, ?)"
+        self.database.write(query, [(line,) for line in lines])
+
+    def unfinished_erasures(self) -> dict[int, str]:
+        return dict(map(tuple, self.database.rows("SELECT * FROM unfinished_erasures")))
+
+    def note_finished(self, erasures: Iterable[int]) -> None:
+        query = "DELETE FROM unfinished_erasures WHERE id = ?"
+        self.database.write(query, [(one,) for one in erasures])
 
     def absorb(self, kept_id: str, other_id: str) -> None:
         """Give the other's samples and ids to the first, and remove the other's row."""
@@ -275,8 +325,14 @@ class Gallery:
         self.database.write(remove if expected else add, [(person_id,)])
 
     def due_for_erasure(self, now: datetime) -> list[str]:
-        query = "SELECT id FROM people WHERE julianday(erase_at) <= julianday(?)"
+        due = "erase_at NOT NULL AND julianday(erase_at) <= julianday(?)"
+        query = f"SELECT id FROM people WHERE {due}"
         return [row[0] for row in self.database.rows(query, now.isoformat())]
+
+    def _erase(self, query: str, rows: Iterable[Sequence[object]]) -> None:
+        with self.database.writing():
+            if self.database.write(query, rows):
+                self.note_erasure()
 
     def _people(self, clause: str, *values: object) -> list[Person]:
         return [

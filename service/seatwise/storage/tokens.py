@@ -1,29 +1,39 @@
 """The HTTP tokens, in files that only this user can read: two shared, and one an operator."""
 
+import hashlib
 import json
 import os
 import secrets
-import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.names import text_key
-from seatwise.storage.database import alone_in
+from seatwise.storage.folder import alone_in, explained, write_whole
 
 OPERATOR, READ_ONLY = "operator", "read-only"
 SHARED_NAME = "operator token"
 """Who acts, in the audit log, when the shared token is used."""
-NAMED_FILE, SIGNED_OUT_FILE = "operators.token", "signed-out.token"
+NAMED_FILE, ROLES_FILE = "operators.token", "roles.token"
+SIGNED_OUT_FILE, WITHDRAWN_FILE = "signed-out.token", "withdrawn.token"
 OVERRIDE = "SEATWISE_OPERATOR_TOKEN"
 MAX_NAME_LENGTH = 80
 PLAIN_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 """None looks like another, since operators type their tokens on tablets."""
+
+
+class Role(StrEnum):
+    """What an operator may do."""
+
+    OPERATOR = "operator"
+    TECHNICIAN = "technician"
+    """May also make backups, which hold every face and every token."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +46,13 @@ class Tokens:
     """Each operator's own token, by their name."""
     signed_out: Mapping[str, int] = field(default_factory=dict, repr=False)
     """The sign-ins that were ended early, by their signature, with when they would have ended."""
+    roles: Mapping[str, Role] = field(default_factory=dict)
+    """Of each named operator."""
+    withdrawn: Mapping[str, int] = field(default_factory=dict, repr=False)
+    """The hash of each token that was replaced or removed, with when that was."""
+
+    def is_technician(self, operator: str) -> bool:
+        return operator == SHARED_NAME or self.roles.get(operator) is Role.TECHNICIAN
 
     @property
     def operators(self) -> dict[str, str]:
@@ -49,46 +66,78 @@ class Tokens:
 
 def load_tokens(data_dir: Path) -> Tokens:
     """Makes them the first time. `SEATWISE_OPERATOR_TOKEN` takes the place of the operator's."""
-    with _explained(data_dir):
+    with explained(data_dir):
         operator, read_only = (_load(data_dir, name) for name in (OPERATOR, READ_ONLY))
-        operator = os.environ.get(OVERRIDE, "").strip() or operator
-        named, signed_out = (_table(data_dir / name) for name in (NAMED_FILE, SIGNED_OUT_FILE))
-        return Tokens(operator, read_only, named, signed_out)
+        named = _table(data_dir / NAMED_FILE)
+        return Tokens(
+            operator=os.environ.get(OVERRIDE, "").strip() or operator,
+            read_only=read_only,
+            named=named,
+            signed_out=_table(data_dir / SIGNED_OUT_FILE),
+            roles=_roles(data_dir, named),
+            withdrawn=_table(data_dir / WITHDRAWN_FILE),
+        )
 
 
-def add_operator(data_dir: Path, name: str) -> str:
-    """Their token, with which they sign in and call the API."""
+def add_operator(data_dir: Path, name: str, role: Role | None = None) -> str:
+    """Their token. Without a `role`, only an installation's first operator is a technician."""
     name = name.strip()
     if not name or len(name) > MAX_NAME_LENGTH or not name.isprintable():
         raise SeatwiseError(f"Give the operator a name of 1 to {MAX_NAME_LENGTH} characters.")
-    with _changing(data_dir / NAMED_FILE) as named:
+    with _changing_operators(data_dir) as (named, roles):
         if text_key(name) in {OPERATOR, READ_ONLY, SHARED_NAME, *map(text_key, named)}:
             raise SeatwiseError(f"The name {name} is taken. See `seatwise operators list`.")
+        is_first = not named and not (data_dir / ROLES_FILE).exists()
+        roles[name] = role or (Role.TECHNICIAN if is_first else Role.OPERATOR)
         token = named[name] = _typable_token()
     return token
 
 
+def set_role(data_dir: Path, name: str, role: Role) -> None:
+    with _changing_operators(data_dir) as (named, roles):
+        roles[_spelling(named, name)] = role
+
+
 def remove_operator(data_dir: Path, name: str) -> None:
-    with _changing(data_dir / NAMED_FILE) as named:
-        del named[_spelling(named, name)]
+    with _changing_operators(data_dir) as (named, _):
+        _withdraw(data_dir, named.pop(_spelling(named, name)))
 
 
 def rotate_token(data_dir: Path, whose: str) -> str:
     """The new token. The old one stops working, and so do sign-ins that were made with it."""
     if text_key(whose) == OPERATOR and os.environ.get(OVERRIDE, "").strip():
         raise SeatwiseError(f"{OVERRIDE} sets this token. Change it there, and restart `serve`.")
-    with _changing(data_dir / NAMED_FILE) as named:
+    old = load_tokens(data_dir).of(whose)
+    with _locked(data_dir):
+        _withdraw(data_dir, old)
         if text_key(whose) in (OPERATOR, READ_ONLY):
-            token = secrets.token_urlsafe(32)
-            _write(data_dir / f"{text_key(whose)}.token", token)
+            _write(data_dir / f"{text_key(whose)}.token", token := secrets.token_urlsafe(32))
         else:
-            token = named[_spelling(named, whose)] = _typable_token()
+            with _changing(data_dir / NAMED_FILE) as named:
+                token = named[_spelling(named, whose)] = _typable_token()
     return token
+
+
+def adopt_tokens(data_dir: Path, theirs: Tokens) -> None:
+    """Take over a backup's tokens and operators, but none that either side has withdrawn."""
+    withdrawn = {**load_tokens(data_dir).withdrawn, **theirs.withdrawn}
+    with _changing_operators(data_dir) as (named, roles):
+        _write(data_dir / WITHDRAWN_FILE, json.dumps(withdrawn, indent=1))
+        with _changing(data_dir / SIGNED_OUT_FILE) as signed_out:
+            signed_out |= theirs.signed_out
+        for whose in (OPERATOR, READ_ONLY):
+            if _hash(theirs.of(whose)) not in withdrawn:
+                _write(data_dir / f"{whose}.token", theirs.of(whose))
+        for name, token in theirs.named.items():
+            if _hash(token) not in withdrawn and token not in named.values():
+                for namesake in [one for one in named if text_key(one) == text_key(name)]:
+                    del named[namesake]
+                named[name], roles[name] = token, theirs.roles[name]
 
 
 def end_sign_in(data_dir: Path, signature: str, ends_at_s: int) -> None:
     """So that a copy of its cookie stops working too."""
-    with _changing(data_dir / SIGNED_OUT_FILE) as signed_out:
+    with _locked(data_dir), _changing(data_dir / SIGNED_OUT_FILE) as signed_out:
         for expired in [one for one, end_s in signed_out.items() if end_s < time.time()]:
             del signed_out[expired]
         signed_out[signature] = ends_at_s
@@ -117,12 +166,44 @@ def _table(path: Path) -> dict[str, Any]:
         raise SeatwiseError(f"{path} is damaged. Delete it, and add the operators again.") from None
 
 
+def _roles(data_dir: Path, named: Mapping[str, str]) -> dict[str, Role]:
+    """Version 0.1.0 had no roles. Its first operator counts as the technician."""
+    path = data_dir / ROLES_FILE
+    given = _table(path) if path.exists() else dict.fromkeys(list(named)[:1], Role.TECHNICIAN)
+    technicians = {name for name, role in given.items() if role == Role.TECHNICIAN}
+    return {name: Role.TECHNICIAN if name in technicians else Role.OPERATOR for name in named}
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def _withdraw(data_dir: Path, token: str) -> None:
+    with _changing(data_dir / WITHDRAWN_FILE) as withdrawn:
+        withdrawn[_hash(token)] = int(time.time())
+
+
+@contextmanager
+def _locked(data_dir: Path) -> Iterator[None]:
+    with explained(data_dir), alone_in(data_dir):
+        yield
+
+
 @contextmanager
 def _changing(path: Path) -> Iterator[dict[str, Any]]:
-    with _explained(path.parent), alone_in(path.parent):
-        table = _table(path)
-        yield table
-        _write(path, json.dumps(table, indent=1))
+    """Use it inside `_locked`."""
+    table = _table(path)
+    yield table
+    _write(path, json.dumps(table, indent=1))
+
+
+@contextmanager
+def _changing_operators(data_dir: Path) -> Iterator[tuple[dict[str, str], dict[str, Role]]]:
+    """Each operator's token and role."""
+    with _locked(data_dir), _changing(data_dir / NAMED_FILE) as named:
+        roles = _roles(data_dir, named)
+        yield named, roles
+        _write(data_dir / ROLES_FILE, json.dumps({name: roles[name] for name in named}, indent=1))
 
 
 def _load(data_dir: Path, name: str) -> str:
@@ -138,18 +219,4 @@ def _load(data_dir: Path, name: str) -> str:
 
 
 def _write(path: Path, text: str) -> None:
-    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
-        draft.write(text + "\n")
-        draft.flush()
-        os.fsync(draft.fileno())
-    Path(draft.name).replace(path)
-
-
-@contextmanager
-def _explained(data_dir: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise SeatwiseError(
-            f"Cannot use the tokens in {data_dir}: {error.strerror}. Run as the folder's owner."
-        ) from None
+    write_whole(path, f"{text}\n".encode())

@@ -279,3 +279,20 @@ def test_a_page_loses_its_names_when_the_token_is_rotated(page, site, enrol):
     site.run("token", "rotate", "Tablet")
     expect(page.get_by_text("Sign in again")).to_be_visible()
     expect(page.get_by_text("Shown Example")).to_have_count(0)
+
+
+def test_a_technician_keeps_the_key_and_downloads_a_backup_and_others_cannot(page, site):
+    page.get_by_role("link", name="Backups").click()
+    press(page, "Show the key")
+    expect(page.get_by_role("dialog")).to_contain_text("AGE-SECRET-KEY-1")
+    press(page, "I keep a copy elsewhere")
+    expect(page.get_by_text("Nobody keeps the recovery key")).to_have_count(0)
+    with page.expect_download() as download:
+        press(page, "Download a backup")
+    assert download.value.suggested_filename.endswith(".zip.age")
+    assert download.value.path().read_bytes().startswith(b"age-encryption.org/v1")
+
+    site.run("operators", "add", "First")
+    page.goto(f"#token={site.run('operators', 'add', 'Second').stdout.split()[1]}")
+    expect(page.locator("#operator")).to_have_text("Second")
+    expect(page.get_by_role("link", name="Backups")).to_have_count(0)

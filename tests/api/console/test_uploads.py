@@ -7,8 +7,10 @@ import zlib
 import psutil
 import pytest
 
+from seatwise.live import drafts
 from tests.drafts import RemoteDraft, photo, zipped
 from tests.harness import TOKEN
+from tests.stand import Stand
 
 HEADROOM = 400_000_000
 
@@ -42,10 +44,10 @@ def capped(site):
 
 def test_uploads_past_a_limit_are_refused_under_a_memory_cap_and_leave_no_file(site, capped):
     files = set(site.folder.rglob("*"))
-    assert capped.send("A.jpg", itertools.repeat(bytes(10**6), 101)).status_code == 413
+    assert capped.send("A.jpg", itertools.repeat(bytes(10**6), 41)).status_code == 413
     bomb = capped.send("photos.zip", zipped({"A.jpg": bytes(60_000_000)}))
     assert "expands to over" in bomb.json()["detail"]
-    capped.send("A.png", png_of(12_000))
+    capped.send("A.png", png_of(5001))
     capped.send("A (2).png", png_of(60_000))
     refusals = [file["refusal"] for file in capped.entries()["A"]["files"]]
     assert ["megapixels" in refusal for refusal in refusals] == [True, True]
@@ -54,7 +56,7 @@ def test_uploads_past_a_limit_are_refused_under_a_memory_cap_and_leave_no_file(s
     assert capped.store()["samples_added"] == 1
 
 
-@pytest.mark.parametrize(("name", "size"), [("A.jpg", 10**8 + 1), ("A.zip", 4 * 10**9 + 1)])
+@pytest.mark.parametrize(("name", "size"), [("A.jpg", 4 * 10**7 + 1), ("A.zip", 4 * 10**9 + 1)])
 def test_a_declared_size_past_the_limit_is_refused_before_the_body_comes(site, name, size):
     url = RemoteDraft(site, name="A").url
     with socket.create_connection(("127.0.0.1", site.port), 30) as connection:
@@ -97,3 +99,17 @@ def test_a_body_that_makes_no_sense_gets_a_plain_refusal(site, body):
         "/api/v1/people", content=body, headers={"Content-Type": "application/json"}
     )
     assert reply.status_code in (400, 422) and reply.json()["detail"]
+
+
+def test_drafts_are_bounded_in_bytes_and_idle_ones_make_room(tmp_path, monkeypatch):
+    monkeypatch.setattr(drafts, "MAX_HELD_BYTES", 100 * drafts.ENTRY_BYTES)
+
+    def roster(rows):
+        return "Name\n" + "".join(f"P{number}\n" for number in range(rows))
+
+    with Stand(tmp_path) as stand:
+        first = RemoteDraft(stand).roster(roster(60))
+        refused = stand.http.put(f"{RemoteDraft(stand).url}/roster", content=roster(101))
+        assert "open drafts hold" in refused.json()["detail"] and len(first.entries()) == 60
+        assert len(RemoteDraft(stand).roster(roster(70)).entries()) == 70
+        assert stand.http.get(first.url).status_code == 404

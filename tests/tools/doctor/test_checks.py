@@ -8,7 +8,7 @@ import pytest
 
 from seatwise.config.file import load_config
 from seatwise.domain.picture import to_jpeg
-from seatwise.storage.lock import only_daemon
+from seatwise.storage.folder import only_daemon
 from seatwise.tools.demo.meeting import Unit
 from seatwise.tools.demo.stage import Stage
 from seatwise.tools.doctor.checks import check_models, examine

@@ -23,7 +23,7 @@ export async function request(method, path, body, signal) {
 
 export async function api(method, path, body, signal) {
   const reply = await request(method, path, body, signal);
-  return reply.status === 204 ? null : reply.json();
+  return reply.headers.has("Content-Type") && reply.status !== 204 ? reply.json() : null;
 }
 
 export const get = (path, signal) => api("GET", path, undefined, signal);

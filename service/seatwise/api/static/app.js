@@ -3,6 +3,7 @@
 import { api, every, get, sleep } from "./api.js";
 import { attendancePage } from "./attendance.js";
 import { auditPage } from "./audit.js";
+import { backupsPage } from "./backups.js";
 import { camerasPage } from "./cameras.js";
 import { field, fill, form, h, link, nothing, sentence } from "./dom.js";
 import { draftPage } from "./draft.js";
@@ -20,12 +21,14 @@ const PAGES = {
   enrol: ["Enrol", enrolPage],
   attendance: ["Attendance", attendancePage],
   audit: ["Audit log", auditPage],
+  backups: ["Backups", backupsPage, "technicians"],
   person: ["People", personPage, "unlisted"],
   draft: ["Enrol", draftPage, "unlisted"],
 };
 
 const main = document.querySelector("main");
 const top = document.getElementById("top");
+let isTechnician = false;
 let leaving = new AbortController();
 let signedIn = new AbortController();
 
@@ -41,7 +44,7 @@ async function showPage() {
   const [, name, ...path] = location.hash.split("/");
   const [title, page] = Object.hasOwn(PAGES, name) ? PAGES[name] : PAGES.room;
   const links = Object.entries(PAGES)
-    .filter(([, [, , unlisted]]) => !unlisted)
+    .filter(([, [, , only]]) => !only || (only === "technicians" && isTechnician))
     .map(([key, [text]]) => h("a", { href: `#/${key}`, ariaCurrent: text === title }, text));
   fill(top.querySelector("nav"), links);
   document.title = `${title} · Seatwise`;
@@ -60,7 +63,8 @@ async function showPage() {
   }
 }
 
-function enter({ operator }) {
+function enter({ operator, technician }) {
+  isTechnician = technician;
   document.getElementById("operator").textContent = operator;
   top.hidden = false;
   showPage();

@@ -4,7 +4,7 @@ import { api, every, get, query, upload } from "./api.js";
 import { h } from "./dom.js";
 
 const AT_ONCE = 4;
-const MAX_MEGABYTES = { zip: 4000, other: 100 };
+const MAX_MEGABYTES = { zip: 4000, other: 40 };
 
 export const pathOf = (file) => file.webkitRelativePath || file.name;
 export const isZip = (file) => /\.zip$/i.test(file.name);

@@ -8,7 +8,7 @@ from seatwise.domain.errors import SeatwiseError
 from seatwise.tools.doctor.cameras import check_cameras
 from seatwise.tools.doctor.capacity import check_capacity
 from seatwise.tools.doctor.control import check_control
-from seatwise.tools.doctor.machine import check_clock, check_disk, check_ports
+from seatwise.tools.doctor.machine import check_clock, check_disk, check_ports, check_recovery_key
 from seatwise.tools.doctor.results import Check, CheckResult, Installation, fail, failure, ok, warn
 from seatwise.tools.doctor.workers import check_workers
 from seatwise.vision.models import ModelsMissing
@@ -41,6 +41,7 @@ CHECKS: Mapping[str, Check] = {
     "models": check_models,
     "clock": check_clock,
     "disk": check_disk,
+    "recovery key": check_recovery_key,
     "ports": check_ports,
     "cameras": check_cameras,
     "control system": check_control,

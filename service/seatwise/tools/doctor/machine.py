@@ -14,7 +14,10 @@ from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.seats import timestamp
 from seatwise.host import clock
 from seatwise.host.http_server import listen
-from seatwise.storage.database import FILE_NAME, LOW_DISK_BYTES, is_damaged
+from seatwise.storage.database import Database, is_lost
+from seatwise.storage.folder import LOW_DISK_BYTES
+from seatwise.storage.formats import EVENTS_FILE, GALLERY_FILE
+from seatwise.storage.recovery_key import HOW_TO_CONFIRM, UNCONFIRMED, is_confirmed
 from seatwise.tools.doctor.health import take_pulse
 from seatwise.tools.doctor.results import CheckResult, Installation, fail, failure, ok, warn
 
@@ -52,11 +55,23 @@ def check_disk(installation: Installation) -> Iterator[CheckResult]:
     else:
         grade = fail if free < LOW_DISK_BYTES else warn
         yield grade("disk", detail, "Free 1 GB, or move data_dir to a larger disk.")
-    if is_damaged(data_dir):
+    paths = [data_dir / GALLERY_FILE, data_dir / EVENTS_FILE]
+    if not any(path.exists() for path in paths):
+        return
+    if not is_lost(paths[0]):
+        Database(data_dir).close()  # format 1 gets its second file
+    if lost := [str(path) for path in paths if is_lost(path)]:
         fix = "Stop the service, and run `seatwise restore` with the newest backup."
-        yield fail("database", f"{data_dir / FILE_NAME} is damaged", fix)
-    elif (data_dir / FILE_NAME).exists():
-        yield ok("database", f"{(data_dir / FILE_NAME).stat().st_size / 1e6:.1f} MB, and sound")
+        yield fail("database", f"{' and '.join(lost)}: missing or damaged", fix)
+    else:
+        yield ok("database", f"{sum(one.stat().st_size for one in paths) / 1e6:.1f} MB, and sound")
+
+
+def check_recovery_key(installation: Installation) -> Iterator[CheckResult]:
+    if is_confirmed(installation.config.data_dir):
+        yield ok("recovery key", "someone keeps it elsewhere")
+    else:
+        yield warn("recovery key", UNCONFIRMED, HOW_TO_CONFIRM)
 
 
 def check_ports(installation: Installation) -> Iterator[CheckResult]:
@@ -68,7 +83,9 @@ def check_ports(installation: Installation) -> Iterator[CheckResult]:
         if pulse["status"] != "ok":
             yield fail("service", f"it runs, but is {pulse['status']} at {url}", "Restart it.")
         elif pulse["storage"] != "ok":
-            yield fail("service", "it cannot store events", "Free some space, or replace the disk.")
+            yield fail(
+                "service", "its storage is failing", "See its log for the cause and the fix."
+            )
         else:
             yield ok("service", f"it works at {url}")
         return

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from seatwise.config.file import Config
 from seatwise.domain.errors import SeatwiseError
-from seatwise.storage.lock import is_served
+from seatwise.storage.folder import is_served
 from seatwise.vision.engine import Engine, load_engine
 
 
