@@ -1,6 +1,7 @@
 """Builds rosters, archives and drafts from the demo's faces."""
 
 import io
+import subprocess
 import zipfile
 
 from seatwise.enrolment.draft import Draft
@@ -29,10 +30,15 @@ def drafted(engine, roster, photos, name="roster.csv"):
     return draft
 
 
+def bytes_of(path):
+    """Read by another process: closing the file here would drop this one's SQLite locks."""
+    return subprocess.run(["cat", path], capture_output=True).stdout
+
+
 def files_holding(folder, *secrets):
     """The files under `folder` in which any of the texts or bytes stands."""
     needles = [one.encode() if isinstance(one, str) else one for one in secrets]
-    contents = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    contents = {path: bytes_of(path) for path in folder.rglob("*") if path.is_file()}
     return [path.name for path, held in contents.items() if any(one in held for one in needles)]
 
 

@@ -144,11 +144,16 @@ def test_events_wait_for_the_next_poll_even_after_a_dropped_one(feed):
     assert [event["DelegateOnSeat"]["OnSeat"] for event in events] == [True, False]
 
 
-def test_an_erased_name_does_not_wait_for_a_client_that_has_stopped_polling(feed):
-    id_ = decoded(feed.feed.get("/Connect"))["id"]
-    feed.show(2, B)
-    feed.http.delete(f"/api/v1/people/{feed.people[B].id}").raise_for_status()
-    event = decoded(feed.feed.get(f"/Notification/id={id_}"))
+def test_an_erased_name_does_not_wait_for_a_client_that_has_stopped_polling(tmp_path):
+    port = free_port()
+    with (
+        Stand(tmp_path, cocon={"feed": {"listen": f"127.0.0.1:{port}"}}) as stand,
+        plain_client(f"http://127.0.0.1:{port}/CoCon") as client,
+    ):
+        id_ = decoded(client.get("/Connect"))["id"]
+        stand.show(2, B)
+        stand.http.delete(f"/api/v1/people/{stand.people[B].id}").raise_for_status()
+        event = decoded(client.get(f"/Notification/id={id_}"))
     assert event["DelegateOnSeat"] == {"SeatNr": 2, "Delegate": "", "OnSeat": False}
 
 

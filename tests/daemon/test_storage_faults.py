@@ -96,16 +96,19 @@ def test_on_a_full_disk_what_is_refused_has_not_happened_after_a_restart(small_d
     assert site.http.get("/api/v1/meetings").json()["meetings"] == []
 
 
-def test_an_erasure_with_no_room_to_rewrite_the_file_says_so_and_is_finished_later(small_disk):
+def test_an_erasure_needs_little_room_and_says_if_it_cannot_be_finished_yet(small_disk):
     site, disk = small_disk
     people = people_of(site.start())
-    (spare := disk / "spare").write_bytes(bytes(200_000))
+    (spare := disk / "spare").write_bytes(bytes(500_000))
+    (disk / "erased.txt").mkdir()
     fill(disk)
     spare.unlink()
     assert site.http.delete(f"/api/v1/people/{people[B]}").status_code == 202
     assert B not in people_of(site)
-    (disk / "filler").unlink()
-    until(lambda: not files_holding(disk, B))
+    (disk / "erased.txt").rmdir()
+    assert site.http.delete(f"/api/v1/people/{people[C]}").status_code == 204
+    assert files_holding(disk, B, C) == []
+    assert people[B] in (disk / "erased.txt").read_text()
 
 
 @pytest.mark.parametrize("fault", ["full", "read-only"])

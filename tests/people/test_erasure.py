@@ -82,7 +82,7 @@ def test_no_copy_remains_of_a_row_that_sqlite_had_moved(gallery, seed):
 
 def test_an_old_database_brings_back_nobody_erased_merged_or_declined(gallery, tmp_path):
     (a, _), (b, traces), (c, _), (d, _) = (enrol(gallery, f"Person {letter}") for letter in "ABCD")
-    gallery.database.scrub()
+    gallery.database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
     old = tmp_path / "old"
     old.mkdir()
     shutil.copy(gallery.database.path, old / GALLERY_FILE)

@@ -37,6 +37,6 @@ def test_a_log_at_its_limit_stops_growing(tmp_path):
     for number in range(6):
         add_run(log, [number] * 6000)
         log.prune(None, 6000)
-        log.database.scrub()
+        log.database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
         sizes.append(log.database.path.stat().st_size)
     assert len(log.read()) == 6000 and sizes[-1] < 1.1 * sizes[1]

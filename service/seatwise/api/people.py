@@ -25,7 +25,7 @@ from seatwise.people.search import PeopleSearch, person_with_id
 from seatwise.storage.audit import Action
 from seatwise.storage.gallery import Gallery
 
-UNFINISHED = problems({202: "They are erased, but the file could not be rewritten yet"})
+UNFINISHED = problems({202: "They are erased, but their traces could not be cleared yet"})
 
 
 class PersonJson(BaseModel):

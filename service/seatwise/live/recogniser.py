@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections import ChainMap
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 
 POLL_S = 0.4
 STALLED_S = 20
+MAX_LATELY_CHANGED = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +38,8 @@ class _Fitted:
     revision: Revision
     expired: list[str]
     """Those whose end date has passed by the wall clock. Their faces are left out."""
-    people: dict[str, Person]
+    people: ChainMap[str, Person]
+    """The lately changed ones, over all the others, so that a change copies little."""
     with_faces: set[str]
     merges: dict[str, str]
     classifier: Classifier
@@ -146,9 +149,11 @@ class Recogniser:
         with gallery.database.reading():
             changed, gone = gallery.changes_since(before.revision if before else Revision())
             merges = gallery.merges()
-        people = before.people.copy() if before and gone is not None else {}
-        people.update((person.id, person) for person in changed)
-        for person_id in gone or ():
-            people.pop(person_id, None)
+        recent, others = before.people.maps if before and gone is not None else ({}, {})
+        recent = {**recent, **{person.id: person for person in changed}}
+        if gone or len(recent) > MAX_LATELY_CHANGED:
+            recent, others = {}, {**others, **recent}
+            for person_id in gone or ():
+                others.pop(person_id, None)
         with_faces = with_faces - gone if gone else with_faces
-        return _Fitted(revision, expired, people, with_faces, merges, classifier)
+        return _Fitted(revision, expired, ChainMap(recent, others), with_faces, merges, classifier)

@@ -1,15 +1,14 @@
 """Erases people so that nothing of them is left in the files, or comes back with a backup.
 
 An erasure is one transaction, so it happens or it does not. That also notes what is left to do:
-adding a line to the record of erasures, and rewriting the file. If the disk does not allow that at
-once, the note stays, and the daemon finishes it later.
+adding a line to the record of erasures, and clearing the file of traces. If the disk does not
+allow that at once, the note stays, and the daemon finishes it later.
 """
 
 import logging
-import sqlite3
 import threading
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -21,8 +20,9 @@ from seatwise.people.search import person_with_id
 from seatwise.storage.audit import Action
 from seatwise.storage.face_memory import FaceMemory
 from seatwise.storage.folder import explained, sync
-from seatwise.storage.formats import connect
+from seatwise.storage.formats import BUSY_TIMEOUT_S
 from seatwise.storage.gallery import Gallery
+from seatwise.storage.traces import clear_traces
 
 log = logging.getLogger(__name__)
 _finishing = threading.Lock()
@@ -33,9 +33,8 @@ RECORD_NAME = "erased.txt"
 It lies beside the database, so that it outlasts one that is damaged or replaced.
 """
 UNFINISHED = (
-    "The erasure holds, but the database may keep traces until it can be rewritten. Free its size "
-    "on its disk and in the temporary folder. The service then finishes by itself, and so does "
-    "`seatwise people wipe`."
+    "The erasure holds, but the database may still keep traces. The service finishes it as soon as "
+    "the disk allows, and so does `seatwise people wipe`."
 )
 
 
@@ -103,12 +102,12 @@ def erase_again(gallery: Gallery) -> int:
 
 
 def finish_erasures(gallery: Gallery) -> None:
-    """Record them, and rewrite the file: `secure_delete` misses the copies of rows that moved."""
+    """Add them to the record, and clear the file of their traces."""
     with _finishing:
         if unfinished := gallery.unfinished_erasures():
             try:
                 _finish(gallery, unfinished)
-            except (StorageError, OSError, sqlite3.DatabaseError) as error:
+            except (StorageError, OSError) as error:
                 raise StorageError(f"{UNFINISHED} The cause: {error.__cause__ or error}") from error
 
 
@@ -120,7 +119,7 @@ def finish_if_possible(gallery: Gallery) -> None:
 
 
 def wipe(gallery: Gallery) -> None:
-    """Repeat every recorded erasure, and rewrite the file."""
+    """Repeat every recorded erasure, and clear the file of all traces."""
     erase_again(gallery)
     gallery.note_erasure()
     finish_erasures(gallery)
@@ -160,9 +159,7 @@ def _finish(gallery: Gallery, unfinished: Mapping[int, str]) -> None:
     path, lines = gallery.database.path, list(filter(None, unfinished.values()))
     FaceMemory(path.parent).forget({line.split()[1] for line in lines})
     add_to_record(path.parent, lines)
-    with closing(connect(path)) as connection:  # of its own, so that reading can go on
-        connection.execute("VACUUM")
-    gallery.database.scrub()
+    clear_traces(path, BUSY_TIMEOUT_S)
     gallery.note_finished(unfinished)
 
 

@@ -92,13 +92,6 @@ class Database:
                 self._follow_path()
             yield self._connection
 
-    def scrub(self) -> None:
-        """Remove deleted rows from the write-ahead log too."""
-        with self.exclusively() as connection:
-            busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-        if busy:
-            raise StorageError(f"Another program holds {self.path} open. Close it and try again.")
-
     def close(self) -> None:
         with self._lock:
             self._connection.close()
