@@ -1,6 +1,7 @@
 """Times changes in a very large installation: `python -m benchmarks.storage`."""
 
 import json
+import os
 import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -20,7 +21,7 @@ from tests.cast import NAMES, enrolment_folder
 
 SIZES = {1000: 20_000, 100_000: 2_000_000}
 """People, and events."""
-EDITS = 100
+EDITS, ERASURES = 100, 10
 
 
 def add_events(site, count):
@@ -45,9 +46,7 @@ def measure(people, events):
         add_events(site, events)
         site.configure(["tcp://127.0.0.1:1"])
         result, http = {"start_s": timed(site.start)}, site.http
-        first, second, third = (
-            one["id"] for one in http.get("/api/v1/people").json()["people"][:3]
-        )
+        first, second, *others = (one["id"] for one in http.get("/api/v1/people").json()["people"])
         daemon = psutil.Process(site.process.pid)
 
         def edit(number):
@@ -58,6 +57,10 @@ def measure(people, events):
         def correct(person):
             return milliseconds(lambda: http.put("/api/v1/seats/1/person", json={"person": person}))
 
+        def erase(person):
+            return milliseconds(lambda: http.delete(f"/api/v1/people/{person}", timeout=600))
+
+        os.sync()  # or the first writes would wait for the gigabyte that was just made
         time.sleep(3)
         cpu_s = sum(daemon.cpu_times()[:2])
         result["title_ms"] = statistics.median(map(edit, range(EDITS)))
@@ -66,16 +69,16 @@ def measure(people, events):
             lambda: site.run("people", "change", first, "--title", "A")
         )
 
-        erasure = pool.submit(
-            milliseconds, lambda: http.delete(f"/api/v1/people/{third}", timeout=600)
-        )
-        corrections = []
-        while not erasure.done():
-            corrections.append(correct((first, second)[len(corrections) % 2]))
-            time.sleep(0.05)
+        erasures, corrections = [], []
+        for person in others[:ERASURES]:
+            erasures.append(pool.submit(erase, person))
+            while not erasures[-1].done():
+                corrections.append(correct((first, second)[len(corrections) % 2]))
+                time.sleep(0.05)
         return result | {
-            "erasure_s": erasure.result() / 1000,
+            "erasure_s": statistics.median(one.result() for one in erasures) / 1000,
             "corrections": len(corrections),
+            "corrections_over_100_ms": sum(one > 100 for one in corrections),
             "correction_median_ms": statistics.median(corrections),
             "correction_worst_ms": max(corrections),
             "backup_s": timed(lambda: site.run("backup", "backup", timeout=900)),

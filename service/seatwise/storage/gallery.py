@@ -193,16 +193,17 @@ class Gallery:
         self, fingerprint: str, person_id: str | None = None, *, except_origin: str = ""
     ) -> Faces:
         """The cached vectors of everyone, or of one person."""
-        rows = self.database.rows(
+        query = (
             "SELECT person_id, vector FROM samples JOIN vectors ON sample_id = id "
             "WHERE fingerprint = ? AND vector NOT NULL AND origin != ? "
-            f"AND {'person_id = ?' if person_id else '? IS NULL'} ORDER BY id",
-            fingerprint,
-            except_origin,
-            person_id,
+            f"AND {'person_id = ?' if person_id else '? IS NULL'} ORDER BY id"
         )
-        values = np.frombuffer(b"".join(row[1] for row in rows), "<f4")
-        return Faces([row[0] for row in rows], values.reshape(len(rows), -1 if rows else 0))
+        owners, values = [], bytearray()
+        with self.database.reading() as connection:
+            for owner, vector in connection.execute(query, (fingerprint, except_origin, person_id)):
+                owners.append(owner)
+                values += vector
+        return Faces(owners, np.frombuffer(values, "<f4").reshape(len(owners), -1 if owners else 0))
 
     def uncached(self, fingerprint: str) -> list[int]:
         """The samples that this engine has not looked at."""
