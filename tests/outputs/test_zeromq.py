@@ -114,3 +114,30 @@ def test_an_http_client_that_never_reads_is_dropped(monkeypatch):
 
     asyncio.run(run())
     assert sum(sent) < 20e6
+
+
+def test_a_relay_that_fails_ends_its_owner_with_the_error(stream):
+    settings = EventsConfig.model_validate({"listen": f"127.0.0.1:{free_port()}"})
+
+    async def failing(start):
+        yield []
+        raise LookupError("unforeseen")
+
+    async def run():
+        async with publishing(settings, stream):
+            await asyncio.sleep(30)
+
+    stream.follow = failing
+    with pytest.raises(LookupError, match="unforeseen"):
+        asyncio.run(run())
+
+
+def test_an_http_server_that_fails_ends_its_owner_with_the_error():
+    (listener := http_server.listen(Address("127.0.0.1", free_port()), "http")).close()
+
+    async def run():
+        async with http_server.serving(StreamingResponse([]), listener):
+            await asyncio.sleep(30)
+
+    with pytest.raises(OSError, match="Bad file descriptor"):
+        asyncio.run(run())
