@@ -18,9 +18,10 @@ from seatwise.people.editing import PersonChange, change_person
 from seatwise.people.erasure import erase_person
 from seatwise.storage.database import Database
 from seatwise.storage.events import EventLog, StoredEvent
-from seatwise.storage.folder import only_daemon
+from seatwise.storage.folder import only_daemon, scratch_folder
 from seatwise.storage.gallery import Gallery
 from seatwise.storage.tokens import load_tokens
+from tests.drafts import files_holding
 
 NAMES = ["Placeholder Alpha", "Placeholder Beta", "Placeholder Gamma"]
 
@@ -49,10 +50,10 @@ class Board:
 
     def hold_meeting(self):
         log, now = EventLog(self.gallery.database), datetime.now(UTC)
-        run = replace(log.next_run(now), last_seq=1, stopped_cleanly=True)
-        log.append(
-            run, [StoredEvent(1, now, "meeting", json.dumps({"at": self.data.parent.name}))], {}
-        )
+        run = log.last_run() or log.next_run(now)
+        run = replace(run, last_seq=run.last_seq + 1, stopped_cleanly=True)
+        payload = json.dumps({"at": self.data.parent.name})
+        log.append(run, [StoredEvent(run.last_seq, now, "meeting", payload)], {})
 
     def meetings(self):
         return [json.loads(event.payload)["at"] for event in EventLog(Database(self.data)).read()]
@@ -90,8 +91,7 @@ def test_nobody_who_was_erased_or_declined_since_comes_back(old, backup):
     old.run("restore", backup)
     assert old.names() == NAMES[1:]
     assert old.gallery.person("beta").declined and old.gallery.sample_counts() == {"amma": 1}
-    stored = b"".join(path.read_bytes() for path in old.data.iterdir())
-    assert NAMES[0].encode() not in stored and b"face of Placeholder Beta" not in stored
+    assert not files_holding(old.data, NAMES[0], "face of Placeholder Beta")
 
 
 def test_a_removed_sample_stays_removed_but_an_older_backup_removes_none_for_good(
@@ -138,8 +138,45 @@ def test_an_event_log_that_is_in_use_or_has_meetings_is_kept(old, backup, tmp_pa
         assert "stop the service" in new.run("restore", backup, "--key", old.key)
     assert (new.names(), new.meetings()) == (NAMES, [])
     new.hold_meeting()
-    new.run("restore", backup)
+    assert "are left out" in new.run("restore", backup)
     assert new.meetings() == ["new"]
+
+
+def test_a_later_backup_brings_its_meetings_and_an_earlier_one_takes_none(old, backup, tmp_path):
+    old.hold_meeting()
+    old.run("backup", later := tmp_path / "later")
+    new = Board(tmp_path / "new")
+    for file, meetings in ((backup, 1), (later, 2), (backup, 2)):
+        new.run("restore", file, "--key", old.key)
+        assert new.meetings() == ["old"] * meetings
+
+
+def test_a_damaged_event_log_can_be_given_up_without_losing_a_person(old, tmp_path):
+    old.gallery.database.close()
+    (old.data / "events.db").write_bytes(b"worn out" * 1000)
+    with pytest.raises(SeatwiseError, match=r"run `seatwise restore .*seatwise\.db`"):
+        old.run("backup", tmp_path)
+    assert "starts empty" in old.run("restore", old.data / "seatwise.db", "--yes")
+    assert (old.names(), old.meetings()) == (NAMES, [])
+
+
+def test_newer_edits_and_faces_go_only_with_consent(old, backup):
+    change_person(old.gallery, "beta", PersonChange(title="Dr"), "Operator")
+    sample = Sample(b"newer", 1.0, np.ones(4, "f4"), "engine", "newer")
+    old.gallery.add(old.gallery.person("amma"), [sample], "photo")
+    with pytest.raises(SeatwiseError, match=r"details or consent .*: 1\. Faces .*: 1\."):
+        old.run("restore", backup)
+    assert old.gallery.person("beta").title == "Dr"
+
+
+def test_an_erasure_reaches_what_a_restore_has_unpacked(old):
+    with scratch_folder(old.data):
+        erase_person(old.gallery, "lpha", "Operator")
+        assert old.gallery.unfinished_erasures()
+    (left := old.data / "scratch").mkdir()
+    (left / "seatwise.db").write_text(NAMES[1])
+    erase_person(old.gallery, "beta", "Operator")
+    assert not old.gallery.unfinished_erasures() and not files_holding(old.data, *NAMES[:2])
 
 
 def test_a_damaged_database_is_replaced_and_erasures_outlast_it(old, backup):
@@ -168,7 +205,8 @@ def test_a_spoilt_backup_changes_nothing(old, backup, spoil):
 
 
 def test_a_backup_replaces_no_file_and_stays_out_of_the_data_folder(old, backup, tmp_path):
-    for target, cause in ((backup, "--force"), (old.data, "outlast"), (tmp_path / "x/y", "exists")):
+    missing = f"{tmp_path}/not mounted/"
+    for target, cause in ((backup, "--force"), (old.data, "outlast"), (missing, "folder exists")):
         with pytest.raises(SeatwiseError, match=cause):
             old.run("backup", target)
     old.run("backup", tmp_path)
@@ -192,7 +230,9 @@ def test_a_key_is_taken_as_people_keep_it_and_a_wrong_one_changes_nothing(old, b
         with pytest.raises(SeatwiseError, match=cause):
             new.run("restore", backup, *(["--key", given] if given else []))
     assert new.names() == []
-    (note := tmp_path / "note.txt").write_text(f"Room 1\r\n{key[:40]}\r\n {key[40:].lower()}\r\n")
+    (note := tmp_path / "note.txt").write_text(
+        f"Room 1\r\n{key[:5]} {key[5:40]}\r\n {key[40:].lower()}\r\n"
+    )
     new.run("restore", backup, "--key", note)
     assert (new.names(), new.key) == (NAMES, key)
 
@@ -207,6 +247,20 @@ def test_no_restore_revives_a_withdrawn_token_or_role(old, tmp_path):
     before = load_tokens(old.data)
     assert "tokens and operators take over" in old.run("restore", backup, "--everything")
     assert load_tokens(old.data) == before
+
+
+def test_a_later_backup_ends_the_tokens_that_an_earlier_one_brought(old, tmp_path):
+    for name in ("Rotated", "Removed"):
+        old.run("operators", "add", name)
+    old.run("backup", earlier := tmp_path / "earlier")
+    for command in ("token rotate Rotated", "token rotate read-only", "operators remove Removed"):
+        old.run(*command.split())
+    old.run("backup", later := tmp_path / "later")
+    new = Board(tmp_path / "new")
+    new.run("restore", earlier, "--key", old.key)
+    new.config.write_text('[[seats]]\nid = 1\nsource = "tcp://127.0.0.1:1"\n')
+    assert "take over" not in new.run("restore", later)
+    assert load_tokens(new.data) == load_tokens(old.data)
 
 
 def test_a_configuration_with_seats_is_replaced_only_on_request(old, backup):

@@ -11,13 +11,15 @@ from seatwise.cli.options import DEFAULT_CONFIG, ConfigFile, Yes, audit, local_o
 from seatwise.domain.errors import SeatwiseError, StorageError
 
 if TYPE_CHECKING:
-    from seatwise.people.restore import RestorePlan
+    from seatwise.people.restore_plan import RestorePlan
 
 recovery_key = typer.Typer(help="The key that opens the backups.", no_args_is_help=True)
 
 
 def backup(
-    target: Annotated[Path, typer.Argument(help="A new file, or a folder to put one in.")] = Path(),
+    place: Annotated[
+        str, typer.Argument(metavar="TARGET", help="A new file, or a folder to put one in.")
+    ] = ".",
     force: Annotated[bool, typer.Option("--force", help="Replace the file.")] = False,
     config_file: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
@@ -26,7 +28,8 @@ def backup(
     from seatwise.storage.archive import name_for_now
     from seatwise.storage.audit import Action
 
-    target = target / name_for_now() if target.is_dir() else target
+    is_folder = place.endswith("/") or Path(place).is_dir()
+    target = Path(place, name_for_now() if is_folder else "")
     if target.exists() and not force:
         raise SeatwiseError(f"{target} exists. Name another file, or pass --force to replace it.")
     with ExitStack() as stack:
@@ -59,6 +62,7 @@ def restore(
 ) -> None:
     """Put back a backup, but nobody erased since. In an empty folder, it sets up the whole room."""
     from seatwise.people.restore import restore_backup
+    from seatwise.people.restore_plan import History
     from seatwise.storage.archive import WrongKey
     from seatwise.storage.recovery_key import read_key
 
@@ -81,12 +85,20 @@ def restore(
             raise
         done = run(typer.prompt("The backup's recovery key", hide_input=True))
     print(f"Restored {done.people} people. Erased since, and left so: {done.erased}.")
-    if done.takes_history:
-        print("Its meetings and events are back too.")
-    elif done.has_history:
-        print("To bring back its meetings and events too, stop the service and restore again.")
-    else:
-        print("The event log is as it was.")
+    print(
+        {
+            History.STAYS: "The event log is as it was.",
+            History.RESTORED: "Its meetings and events are back too.",
+            History.STARTS_EMPTY: "It has no meetings or events, so the event log starts empty.",
+            History.IN_USE: (
+                "To bring back its meetings and events too, stop the service and restore again."
+            ),
+            History.HAS_OTHER_MEETINGS: (
+                "Its meetings and events are left out, since others were held here. "
+                "To read them, restore it into an empty folder."
+            ),
+        }[done.history]
+    )
     if done.takes_config:
         print(f"Wrote {config_file}. Start the service, or restart it.")
 
@@ -121,7 +133,7 @@ def show_key(secret: str) -> None:
 
 def _show_plan(plan: RestorePlan) -> None:
     print(f"The people and their faces become the backup's {plan.people}.")
-    if plan.takes_history:
+    if plan.takes_event_log:
         print("The event log becomes the backup's.")
     if plan.takes_tokens:
         print("The backup's tokens and operators take over, but for any that were withdrawn here.")

@@ -19,7 +19,7 @@ from seatwise.domain.people import Person
 from seatwise.people.search import person_with_id
 from seatwise.storage.audit import Action
 from seatwise.storage.face_memory import FaceMemory
-from seatwise.storage.folder import explained, sync
+from seatwise.storage.folder import clear_scratch, explained, sync
 from seatwise.storage.formats import BUSY_TIMEOUT_S
 from seatwise.storage.gallery import Gallery
 from seatwise.storage.traces import clear_traces
@@ -159,6 +159,7 @@ def _finish(gallery: Gallery, unfinished: Mapping[int, str]) -> None:
     path, lines = gallery.database.path, list(filter(None, unfinished.values()))
     FaceMemory(path.parent).forget({line.split()[1] for line in lines})
     add_to_record(path.parent, lines)
+    clear_scratch(path.parent)
     clear_traces(path, BUSY_TIMEOUT_S)
     gallery.note_finished(unfinished)
 

@@ -7,7 +7,6 @@ Each later step is whole or not done, so a restore that was interrupted can be r
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -15,39 +14,19 @@ from pydantic import TypeAdapter
 from seatwise.config import moving
 from seatwise.config.file import load_config
 from seatwise.domain.errors import SeatwiseError
-from seatwise.domain.people import Person
 from seatwise.people import erasure
 from seatwise.people.backup import CONFIG_NAME, FILES_FOLDER, TOKENS_NAME
+from seatwise.people.restore_plan import RestorePlan, plan_restore, with_later_wishes
 from seatwise.storage import archive
 from seatwise.storage.audit import Action
 from seatwise.storage.database import Database, is_lost
-from seatwise.storage.events import EventLog
-from seatwise.storage.folder import explained, is_served, only_daemon, scratch_folder, write_whole
+from seatwise.storage.folder import explained, only_daemon, scratch_folder, write_whole
 from seatwise.storage.formats import EVENTS_FILE, GALLERY_FILE, make_event_log, put_in_place
 from seatwise.storage.gallery import Gallery
 from seatwise.storage.recovery_key import adopt_key, stored_key
-from seatwise.storage.tokens import Tokens, adopt_tokens
+from seatwise.storage.tokens import Tokens, adopt_tokens, adopt_withdrawals
 
 LOCAL_TABLES = {"gallery_revision", "changed_people", "unfinished_erasures", "sqlite_sequence"}
-
-
-@dataclass(slots=True)
-class RestorePlan:
-    """What a restore does."""
-
-    people: int
-    erased: int
-    """People in the backup who have been erased since, and stay so."""
-    has_history: bool = False
-    """The backup has meetings and events that this installation lacks."""
-    takes_history: bool = False
-    """They are restored too, which needs the daemon to be stopped."""
-    has_setup: bool = False
-    """The backup has a configuration, as those of format 1 do not."""
-    takes_tokens: bool = False
-    takes_config: bool = False
-    losses: list[str] = field(default_factory=list)
-    """What goes for good, each as a sentence."""
 
 
 def restore_backup(
@@ -62,20 +41,23 @@ def restore_backup(
     """`accept` gets the plan before anything is changed, and raises to stop the restore."""
     if not file.is_file():
         raise SeatwiseError(f"There is no backup at {file}. Name a file from `seatwise backup`.")
-    config = load_config(config_file) if config_file.exists() else None
+    try:
+        config = load_config(config_file) if config_file.exists() else None
+    except SeatwiseError as error:
+        raise SeatwiseError(f"{error}\nTo restore the backup's, move this file away.") from None
     data_dir = config.data_dir if config else config_file.absolute().parent / "data"
     with ExitStack() as stack:
-        (folder := stack.enter_context(scratch_folder(data_dir)) / "backup").mkdir()
-        own = None if key else stored_key(data_dir)
-        secret = _unpack(file, [own.secret, *own.earlier] if own else [key] if key else [], folder)
         ours = None
         if not is_lost(data_dir / GALLERY_FILE):
             ours = Gallery(stack.enter_context(closing(Database(data_dir))))
             erasure.finish_erasures(ours)
+        (folder := stack.enter_context(scratch_folder(data_dir)) / "backup").mkdir()
+        own = None if key else stored_key(data_dir)
+        secret = _unpack(file, [own.secret, *own.earlier] if own else [key] if key else [], folder)
         for source in (data_dir, file.parent):
             erasure.add_to_record(folder, erasure.read_record(source))
         with closing(Database(folder)) as database:
-            plan = _plan(Gallery(database), ours, data_dir)
+            plan = plan_restore(Gallery(database), ours, data_dir)
 
         plan.has_setup = (folder / CONFIG_NAME).exists()
         plan.takes_config = plan.has_setup and (everything or not (config and config.seats))
@@ -87,21 +69,23 @@ def restore_backup(
             raise SeatwiseError(f"{file} has no configuration. Run `seatwise init` first.")
         accept(plan)
 
-        if plan.takes_history:
+        if plan.takes_event_log:
             stack.enter_context(only_daemon(data_dir))
-        if plan.takes_tokens:
+        if (folder / TOKENS_NAME).exists():
             tokens = TypeAdapter(Tokens).validate_json((folder / TOKENS_NAME).read_bytes())
-            adopt_tokens(data_dir, tokens)
-            if key and secret:
-                adopt_key(data_dir, secret)
+            (adopt_tokens if plan.takes_tokens else adopt_withdrawals)(data_dir, tokens)
+        if plan.takes_tokens and key and secret:
+            adopt_key(data_dir, secret)
         with explained(data_dir):
-            _take_databases(folder, ours, data_dir, plan.takes_history)
+            _take_databases(folder, ours, data_dir, plan.takes_event_log)
             if plan.takes_config:
                 _take_config(folder, config_file, data_dir)
     with closing(Database(data_dir)) as database:
-        audit = Gallery(database).audit
-        audit.skip_past_calls()
-        audit.record(operator, Action.RESTORE, people_restored=plan.people)
+        restored = Gallery(database)
+        erasure.erase_again(restored)  # someone may have been erased meanwhile
+        erasure.finish_if_possible(restored)
+        restored.audit.skip_past_calls()
+        restored.audit.record(operator, Action.RESTORE, people_restored=plan.people)
     return plan
 
 
@@ -110,7 +94,9 @@ def _unpack(file: Path, secrets: Sequence[str], folder: Path) -> str | None:
     secret = None
     try:
         with explained(file):
-            if archive.is_encrypted(file):
+            encrypted = archive.is_encrypted(file)
+        with explained(folder.parents[1]):  # the data folder, which may be full
+            if encrypted:
                 secret = archive.unpack(file, secrets, folder)
             else:
                 _copy_plain(file, folder)
@@ -127,7 +113,8 @@ def _unpack(file: Path, secrets: Sequence[str], folder: Path) -> str | None:
 def _copy_plain(file: Path, folder: Path) -> None:
     with closing(sqlite3.connect(folder / GALLERY_FILE)) as copy:
         version = archive.copy_database(file, copy)
-        copy.execute("SELECT id, name FROM people")
+        if not copy.execute("SELECT 1 FROM sqlite_master WHERE name = 'people'").fetchone():
+            raise ValueError("it is empty, or not from Seatwise")
         # A backup of format 1 has the record of erasures in a table.
         copy.execute("CREATE TABLE IF NOT EXISTS erasures (record BLOB)")
         for (record,) in copy.execute("SELECT record FROM erasures").fetchall():
@@ -142,36 +129,6 @@ def _copy_plain(file: Path, folder: Path) -> None:
             make_event_log(folder)
 
 
-def _plan(backup: Gallery, ours: Gallery | None, data_dir: Path) -> RestorePlan:
-    """It also erases from the backup whoever has been erased since."""
-    erasure.finish_erasures(backup)
-    erased, people = erasure.erase_again(backup), {person.id for person in backup.people()}
-    plan, serving = RestorePlan(len(people), erased), is_served(data_dir)
-    if newer := sum(person.id not in people for person in (ours.people() if ours else ())):
-        plan.losses.append(f"People who are not in the backup will be removed: {newer}.")
-    if ours is None and _has_content(data_dir / GALLERY_FILE):
-        plan.losses.append("The database is damaged, and will be deleted.")
-
-    if is_lost(data_dir / EVENTS_FILE):
-        if serving:
-            raise SeatwiseError("The event log is lost. Stop the service, and restore again.")
-        if _has_content(data_dir / EVENTS_FILE):
-            plan.losses.append("The event log is damaged, and will be deleted.")
-        plan.has_history = True
-    elif theirs := EventLog(backup.database).last_run():
-        with closing(Database(data_dir, EVENTS_FILE)) as events:
-            query = (
-                "SELECT 1 FROM runs WHERE started_at = ? UNION SELECT 1 FROM events WHERE type = ?"
-            )
-            plan.has_history = not events.rows(query, theirs.started_at.timestamp(), "meeting")
-    plan.takes_history = plan.has_history and not serving
-    return plan
-
-
-def _has_content(path: Path) -> bool:
-    return path.exists() and path.stat().st_size > 0
-
-
 def _take_databases(folder: Path, ours: Gallery | None, data_dir: Path, history: bool) -> None:
     erasure.add_to_record(data_dir, erasure.read_record(folder))
     if history:
@@ -184,15 +141,15 @@ def _take_databases(folder: Path, ours: Gallery | None, data_dir: Path, history:
         try:
             # One transaction, which a running daemon takes up like an enrolment.
             with ours.database.writing():
-                wishes = ours.people()
+                before = ours.people()
                 _copy_tables(connection, with_audit=history)
-                _keep_stricter(ours, wishes)
+                for present in before:
+                    if person := ours.person(present.id):
+                        ours.save(with_later_wishes(person, present))
                 erasure.erase_audit_values(ours)
                 ours.note_erasure()
         finally:
             connection.execute("DETACH backup")
-    erasure.erase_again(ours)  # someone may have been erased meanwhile
-    erasure.finish_if_possible(ours)
 
 
 def _take_events(backup: Path, ours: Path) -> None:
@@ -231,19 +188,6 @@ def _copy_tables(connection: sqlite3.Connection, with_audit: bool) -> None:
     for table in tables:
         connection.execute(f"INSERT INTO main.{table} SELECT * FROM backup.{table}")
     connection.execute("DELETE FROM main.samples WHERE (id, added_at) IN main.removed_samples")
-
-
-def _keep_stricter(gallery: Gallery, wishes: list[Person]) -> None:
-    """What people have asked for since the backup still holds."""
-    for wish in wishes:
-        if person := gallery.person(wish.id):
-            stricter = replace(
-                person,
-                declined=person.declined or wish.declined,
-                exempt_from_learning=person.exempt_from_learning or wish.exempt_from_learning,
-                erase_at=wish.erase_at,
-            )
-            gallery.save(stricter)
 
 
 def _take_config(folder: Path, config_file: Path, data_dir: Path) -> None:

@@ -22,6 +22,7 @@ from seatwise.storage.formats import (
     EVENTS_FILE,
     FORMAT_VERSION,
     GALLERY_FILE,
+    how_to_replace,
     status_of,
     version_of,
 )
@@ -97,7 +98,10 @@ def unpack(backup: Path, secrets: Sequence[str], folder: Path) -> str:
             except zipfile.BadZipFile:
                 raise ValueError("it is damaged, or not from Seatwise") from None
         return secret
-    raise WrongKey(f"{backup} needs its recovery key. Give that with --key KEY, or --key FILE.")
+    raise WrongKey(
+        f"{backup} opens only with the recovery key of the installation that made it, and this is "
+        "another. Give that key with --key KEY, or --key FILE."
+    )
 
 
 def copy_database(source: Path, copy: sqlite3.Connection) -> int:
@@ -135,7 +139,7 @@ def _add_database(archive: zipfile.ZipFile, source: Path, scratch: Path) -> int:
                 if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_FULL:
                     raise OSError(0, "it is full") from None
                 raise StorageError(
-                    f"Cannot read {source}: {error}. No backup was made; restore an earlier one."
+                    f"Cannot read {source}: {error}. No backup was made. {how_to_replace(source)}"
                 ) from None
         archive.compression = COMPRESSION[source.name]
         with archive.open(source.name, "w", force_zip64=True) as member:

@@ -86,6 +86,13 @@ def scratch_folder(data_dir: Path) -> Iterator[Path]:
         yield folder
 
 
+def clear_scratch(data_dir: Path) -> None:
+    """Remove what an interrupted restore has left. Raises `StorageError` while one is at work."""
+    with alone_in(data_dir):
+        if not _remove_stale_scratch(data_dir):
+            raise StorageError(f"A restore is at work in {data_dir}.")
+
+
 @contextmanager
 def only_daemon(data_dir: Path) -> Iterator[None]:
     """The kernel drops this lock however the process ends."""

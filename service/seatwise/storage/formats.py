@@ -40,11 +40,14 @@ class LostFile(StorageError):
     """A database that has been in use is missing or empty."""
 
     def __init__(self, path: Path) -> None:
-        gallery = path.with_name(GALLERY_FILE)
-        without = "move its folder away" if path == gallery else f"run `seatwise restore {gallery}`"
-        super().__init__(
-            f"{path} is missing or empty. Restore a backup or, to go on without it, {without}."
-        )
+        super().__init__(f"{path} is missing or empty. {how_to_replace(path)}")
+
+
+def how_to_replace(path: Path) -> str:
+    """Advice for a database that is lost or damaged."""
+    gallery = path.with_name(GALLERY_FILE)
+    without = "move its folder away" if path == gallery else f"run `seatwise restore {gallery}`"
+    return f"Restore a backup or, to go on without it, {without}."
 
 
 def prepare(data_dir: Path) -> None:

@@ -83,7 +83,7 @@ def adopt_key(data_dir: Path, secret: str) -> None:
 
 def read_key(given: str) -> str:
     """From the key as it was typed, or from the name of a file that has it somewhere."""
-    if "AGE-SECRET" not in given.upper():
+    if "AGE-SECRET" not in _compact(given):
         try:
             with Path(given).open("rb") as file:
                 given = file.read(MAX_KEY_FILE_BYTES).decode(errors="replace")
@@ -91,7 +91,11 @@ def read_key(given: str) -> str:
             raise SeatwiseError(
                 f"The key does not start with AGE-SECRET-KEY-1, and is no file ({error.strerror})."
             ) from None
-    if found := KEY.search("".join(given.upper().split())):
+    if found := KEY.search(_compact(given)):
         with suppress(IdentityError):
             return str(x25519.Identity.from_str(found[0]))
     raise SeatwiseError("That is no whole recovery key. Check it for a missing or wrong character.")
+
+
+def _compact(text: str) -> str:
+    return "".join(text.upper().split())

@@ -118,13 +118,33 @@ def rotate_token(data_dir: Path, whose: str) -> str:
     return token
 
 
-def adopt_tokens(data_dir: Path, theirs: Tokens) -> None:
-    """Take over a backup's tokens and operators, but none that either side has withdrawn."""
-    withdrawn = {**load_tokens(data_dir).withdrawn, **theirs.withdrawn}
-    with _changing_operators(data_dir) as (named, roles):
+def adopt_withdrawals(data_dir: Path, theirs: Tokens) -> None:
+    """End the tokens and sign-ins that a backup knows as withdrawn. Its successors take over."""
+    ours = load_tokens(data_dir)
+    withdrawn = {**ours.withdrawn, **theirs.withdrawn}
+
+    def valid(token: str | None) -> str | None:
+        return token if token and _hash(token) not in withdrawn else None
+
+    with _changing_operators(data_dir) as (named, _):
         _write(data_dir / WITHDRAWN_FILE, json.dumps(withdrawn, indent=1))
         with _changing(data_dir / SIGNED_OUT_FILE) as signed_out:
             signed_out |= theirs.signed_out
+        for whose in (OPERATOR, READ_ONLY):
+            if not valid(_load(data_dir, whose)):
+                token = valid(theirs.of(whose)) or secrets.token_urlsafe(32)
+                _write(data_dir / f"{whose}.token", token)
+        for name in [name for name, token in named.items() if not valid(token)]:
+            del named[name]
+            if successor := valid(theirs.named.get(name)):
+                named[name] = successor
+
+
+def adopt_tokens(data_dir: Path, theirs: Tokens) -> None:
+    """Take over a backup's tokens and operators, but none that either side has withdrawn."""
+    adopt_withdrawals(data_dir, theirs)
+    with _changing_operators(data_dir) as (named, roles):
+        withdrawn = _table(data_dir / WITHDRAWN_FILE)
         for whose in (OPERATOR, READ_ONLY):
             if _hash(theirs.of(whose)) not in withdrawn:
                 _write(data_dir / f"{whose}.token", theirs.of(whose))
