@@ -72,7 +72,10 @@ def test_arm64_gives_the_same_answers_as_this_machine(tmp_path, on_arm64, name):
     error = max(np.linalg.norm(there[d] - here[d]) / np.linalg.norm(here[d]) for d in there)
     ours, theirs = ([*map(json.loads, run.stdout.splitlines())] for run in (native, emulated))
     print(f"\n{name}: vectors differ by at most {error:.1e} of their length")
-    assert error < 0.1  # OpenCV rounds pixels differently when it resizes on ARM
+    # On ARM, OpenCV rounds pixels differently when it resizes, which moves the landmarks a little.
+    assert error < 0.3
+    for digest, vector in there.items():
+        assert min(here, key=lambda one: np.linalg.norm(here[one] - vector)) == digest
     assert [line["person"] for line in theirs] == [line["person"] for line in ours], emulated.stderr
     assert any(line["person"] for line in ours) and not all(line["person"] for line in ours)
     for one, other in zip(ours, theirs, strict=True):

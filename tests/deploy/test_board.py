@@ -68,6 +68,7 @@ def test_a_board_installs_offline_and_outlasts_a_hang_and_a_power_cut(
 
     assert "/console/#token=" in offline(root, "/root/bundle/install.sh --peer 192.0.2.7")
     with (root / "etc" / "seatwise" / "seatwise.toml").open("a") as config:
+        config.write("[recognition]\npicture_check = false\n")  # the sitter is a still
         config.write('[[seats]]\nid = 1\nsource = "/srv/unit.mkv"\n')
     script = "cd /root; seatwise enroll people; seatwise backup; seatwise restore seatwise-*.age"
     offline(root, f"{script}; bundle/install.sh; rm -r bundle")  # the second install is an upgrade
