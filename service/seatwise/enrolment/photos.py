@@ -44,15 +44,11 @@ def portrait_of(engine: Engine, content: bytes) -> Portrait:
 
 def read_photo(content: bytes, least_side_px: int | None = None) -> tuple[Picture, bool]:
     """The upright picture, and whether it was decoded at a reduced size."""
-    too_large = Refused(
-        f"it has over {MAX_PIXELS // 10**6} megapixels ({MAX_JPEG_PIXELS // 10**6} for a plain "
-        "JPEG); save it smaller"
-    )
     try:
         image: PIL.Image.Image = PIL.Image.open(io.BytesIO(content), formats=FORMATS)
         full_size, pixels = image.size, image.width * image.height
         if pixels > (MAX_JPEG_PIXELS if _is_plain_jpeg(image) else MAX_PIXELS):
-            raise too_large
+            raise PIL.Image.DecompressionBombError
         if least_side_px:
             image.draft(None, (least_side_px, least_side_px))
         elif pixels > MAX_PIXELS:
@@ -64,9 +60,12 @@ def read_photo(content: bytes, least_side_px: int | None = None) -> tuple[Pictur
         return ArrayPicture(to_bgr(image)), reduced
     except PIL.UnidentifiedImageError:
         raise Refused("it is not a photo; save it as JPEG, PNG or HEIC") from None
-    except PIL.Image.DecompressionBombError:
-        raise too_large from None
-    except OSError, ValueError, SyntaxError, EOFError, RuntimeError:
+    except PIL.Image.DecompressionBombError, MemoryError:
+        raise Refused(
+            f"it has over {MAX_PIXELS // 10**6} megapixels ({MAX_JPEG_PIXELS // 10**6} for a plain "
+            "JPEG); save it smaller"
+        ) from None
+    except Exception:  # Pillow's readers raise errors of every kind on a damaged file
         raise Refused("the file is damaged or cut short; copy or save it again") from None
 
 
