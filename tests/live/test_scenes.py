@@ -41,6 +41,7 @@ HARD_FOR_CLASSIC = {
     "an undetected head covers a portrait's chin": ("a_portrait_hangs_on_the_wall", 6010),
     "a neighbour hides the wall": ("someone_leans_in_while_the_sitter_looks_down", 7016),
     "a far face is just under the top fifth": ("someone_stands_well_behind", 7019),
+    "an undetected sitter leaves someone standing behind": ("someone_stands_well_behind", 10015),
 }
 
 

@@ -40,7 +40,25 @@ def test_a_seat_goes_from_offline_through_identifying_to_a_name():
         assert hall.pace(1).look_every_s == look_every_s
     hall.face(1, "a")
     assert [event.record.state for event in hall.events] == ["identifying", "identified"]
-    assert (hall.pace(1).look_every_s, hall.pace(1).verify_every_s) == (2, 10)
+    assert (hall.pace(1).look_every_s, hall.pace(1).verify_every_s) == (3, 10)
+
+
+def test_only_a_sitter_who_is_in_view_and_alone_gets_the_calmest_pace(hall):
+    hall.vacate(2)
+    two_faces(hall, ("a", MIDDLE), ("b", replace(MIDDLE, x=0.8)), looks=40)
+    assert [hall.pace(seat).look_every_s for seat in (1, 2)] == [2, 2]
+    hall.hide(1)
+    assert hall.pace(1).look_every_s == 2
+
+
+@pytest.mark.parametrize(("waited_s", "looks"), [(0.25, 7), (2, 7), (3, 3), (10, 3)])
+def test_a_doubt_is_shorter_after_a_long_wait_for_a_look(hall, waited_s, looks):
+    other = [("a", {"match": Match.DIFFERENT})]
+    hall.see(observation(1), other, seconds=waited_s)
+    for _ in range(looks - 1):
+        assert hall[1] == "a"
+        hall.see(observation(1), other)
+    assert hall.record(1).person_id is None
 
 
 def test_every_state_can_be_reached_and_leads_back_to_a_seated_or_an_empty_seat():

@@ -49,8 +49,9 @@ class AttentionConfig(Section):
 
     busy_s: float = Field(default=0.25, ge=0.02, le=5)
     """The time between looks at a seat that is changing."""
-    calm_s: float = Field(default=2.0, ge=0.02, le=10)
-    """The same for a settled or empty seat. Longer is cheaper, and notices a change later."""
+    calm_s: float = Field(default=3.0, ge=0.02, le=10)
+    """The same for a sitter who is settled and alone. Longer is cheaper, and notices a change
+    later. Other quiet seats wait this long too, but at most 2 s."""
     verify_s: float = Field(default=10.0, ge=0, le=600)
     """The longest time between two full checks of a settled sitter's face."""
     threads: int | None = Field(default=None, ge=1, le=256)

@@ -13,6 +13,9 @@ QUICK_LOOKS_S = 5.0
 FIRST_LOOKS_S = 0.7
 """A new face is looked at twice as often for this long, which halves the wait for signs of life."""
 WATCHFUL_S = 1.0
+"""The longest time between looks at a seat that is being freed, or whose microphone is open."""
+UNSETTLED_S = 2.0
+"""The same for any seat without a settled sitter, so that a newcomer is named within 3 s."""
 
 
 def attention_for(seat: RoomSeat, now: float, pace: AttentionConfig) -> Attention:
@@ -52,8 +55,14 @@ def _look_every_s(
     if doubts and now - max(doubts) < QUICK_LOOKS_S:
         return pace.busy_s
     emptying = seat.vacant_since is not None and seat.presence is not Presence.EMPTY
-    watchful = emptying or seat.microphone_since is not None
-    return min(pace.calm_s, WATCHFUL_S) if watchful else pace.calm_s
+    if emptying or seat.microphone_since is not None:
+        return min(pace.calm_s, WATCHFUL_S)
+    return pace.calm_s if _is_settled(seat) else min(pace.calm_s, UNSETTLED_S)
+
+
+def _is_settled(seat: RoomSeat) -> bool:
+    """The sitter's face is at rest in its place, and no other is near."""
+    return seat.sitter is not None and seat.sitter.at_home and len(seat.faces) == 1
 
 
 def _needs_recheck(seat: RoomSeat) -> bool:

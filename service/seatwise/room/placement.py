@@ -58,7 +58,7 @@ class SeatLayout:
 
     home: Place | None = None
     """Where the face of the present or the last sitter was."""
-    _home_at: float = -math.inf
+    _sitter_at: float = -math.inf
     _bystanders: dict[int, tuple[Place, float]] = field(default_factory=dict)
     """By face: where it was while the seat had another sitter, and when it was last seen."""
     _resting: dict[int, tuple[Place, float]] = field(default_factory=dict)
@@ -78,12 +78,18 @@ class SeatLayout:
 
     def note_sitter(self, place: Place, others: Mapping[int, Place], now: float) -> None:
         """The sitter's face is at rest at this place, among these others."""
-        self.home, self._home_at = place, now
+        self.home, self._sitter_at = place, now
         self._bystanders |= {face_id: (other, now) for face_id, other in others.items()}
+
+    def note_beside_unseen_sitter(self, others: Mapping[int, Place], now: float) -> None:
+        """Someone whose face has not shown is in the chair. Faces high above it are bystanders."""
+        for face_id, place in others.items():
+            if place.y < STANDING_Y:
+                self._bystanders[face_id], self._sitter_at = (place, now), now
 
     def fade(self, now: float) -> None:
         """Call it while the seat is free."""
-        if now - self._home_at > REMEMBER_S:
+        if now - self._sitter_at > REMEMBER_S:
             self.home, self._bystanders = None, {}
 
     def is_resting(self, track: int | None, now: float) -> bool:
@@ -100,8 +106,9 @@ class SeatLayout:
         """It stands behind the seat, or is still where it was beside the sitter."""
         home, earlier = self.home, self._bystanders.get(face_id)
         if home is None:
-            return False
-        if place.y < min(STANDING_Y, home.y - 0.05) and place.size < STANDING_SIZE * home.size:
+            poorly_placed = fit(place) < PLAIN_FIT
+        elif place.y < min(STANDING_Y, home.y - 0.05) and place.size < STANDING_SIZE * home.size:
             return True
-        poorly_placed = fit(place, [home]) < min(PLAIN_FIT, fit(home, [place]))
+        else:
+            poorly_placed = fit(place, [home]) < min(PLAIN_FIT, fit(home, [place]))
         return earlier is not None and same_spot(place, earlier[0]) and poorly_placed

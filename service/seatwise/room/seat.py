@@ -86,6 +86,8 @@ class RoomSeat:
     picture_since: float = LONG_AGO
     missed_at: float = math.inf
     """The first of the looks in a row that found neither the sitter's face nor their body."""
+    undoubted_at: float = LONG_AGO
+    """The last look that gave no reason to doubt the sitter."""
     body_at: float = LONG_AGO
     """When the sitter's body was last found without their face."""
     stirred_at: float = LONG_AGO

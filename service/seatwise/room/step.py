@@ -16,8 +16,11 @@ from seatwise.room.claims import still_holds
 from seatwise.room.presence import TRANSITIONS, Finding, Presence
 from seatwise.room.seat import LONG_AGO, Decision, RoomSeat, Sitter
 
-DOUBT_S = 1.4
-"""How long a name stays in doubt. With the wait for a calm look, a replaced name goes in 4 s."""
+REPLACED_S = 3.45
+"""A doubted name goes this long after the last look without doubt. A picture can be half a second
+old when its look ends, so a replaced name is gone in 4 s."""
+MIN_DOUBT_S, DOUBT_S = 0.45, 1.4
+"""Even so, a doubt lasts for at least three quick looks, and for at most seven."""
 COAT_S = 40.0
 """A body that has not moved for this long is a coat. A frozen camera is noticed sooner."""
 ASIDE_S = 30.0
@@ -91,6 +94,10 @@ def _note_picture(
     seat.layout.note_faces(places, now)
     if seat.sitter is None:
         seat.layout.fade(now)
+        beside = view.beside_unseen_sitter
+        seat.layout.note_beside_unseen_sitter(
+            {face_id: place for face_id, (track, place) in places.items() if track in beside}, now
+        )
 
 
 def _note_decision(seat: RoomSeat, decision: Decision, view: SeatObservation, now: Moment) -> None:
@@ -102,6 +109,8 @@ def _note_decision(seat: RoomSeat, decision: Decision, view: SeatObservation, no
         seat.vacant_since = at
     found = decision.finding not in (Finding.NOTHING, Finding.UNCLEAR_FACE)
     seat.missed_at = math.inf if found else min(seat.missed_at, at)
+    if found and decision.finding is not Finding.RIVAL:
+        seat.undoubted_at = at
     doubted = [one for one in (face, *decision.candidates) if one and _is_open(seat, one)]
     seat.doubts = {one.id: seat.doubts.get(one.id, at) for one in doubted}
     if sitter is None:
@@ -157,7 +166,8 @@ def _time_out(seat: RoomSeat, rules: RoomConfig, now: float) -> Finding | None:
     # Movement where no part of the sitter is found may be someone else.
     doubted_at = now if presence is Presence.DOUBTED else seat.stirred_at
     since = min(seat.presence_since, seat.missed_at)
-    return Finding.OVERDUE if doubted_at - since >= DOUBT_S else None
+    allowed_s = min(max(seat.undoubted_at + REPLACED_S - since, MIN_DOUBT_S), DOUBT_S)
+    return Finding.OVERDUE if doubted_at - since >= allowed_s else None
 
 
 def _review_word(seat: RoomSeat, rules: RoomConfig, now: float) -> None:

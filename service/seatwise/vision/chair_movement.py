@@ -22,7 +22,7 @@ behind a seat mostly show above and beside it."""
 MIN_CELLS, MIN_LEVELS = 2, 7
 """So many cells must change by so much, which is twice what an encoder does to a still one."""
 MAX_PAUSE_S = 6.5
-"""Someone in the chair has moved again by the third calm look."""
+"""Someone in the chair has moved again by the third look at a free seat."""
 EARLIER_S = 1.0
 """Movement that began less than this before a face showed is that person's own arrival."""
 MEMORY_S = 20.0

@@ -29,7 +29,7 @@ from seatwise.vision.tracker import SAME_BOX, FaceTracker, Glance, Track
 PRINT_MODEL_LOOKS = 2
 OVERLAP_S = 3.0
 """A head whose face the detector has lost is taken to stay where it was for this long.
-It is longer than the time between two calm looks, so that one missed look changes nothing."""
+It is longer than the time between looks at a seat with two faces, so one miss changes nothing."""
 
 
 @dataclass(frozen=True, slots=True)
