@@ -43,10 +43,13 @@ def test_a_seat_goes_from_offline_through_identifying_to_a_name():
     assert (hall.pace(1).look_every_s, hall.pace(1).verify_every_s) == (3, 10)
 
 
-def test_only_a_sitter_who_is_in_view_and_alone_gets_the_calmest_pace(hall):
+def test_only_a_sitter_who_is_in_view_alone_and_known_by_face_gets_the_calmest_pace(hall):
     hall.vacate(2)
+    hall.face(3, "GUEST")
+    hall.assign(3, "guest")
+    hall.face(3, "GUEST")
     two_faces(hall, ("a", MIDDLE), ("b", replace(MIDDLE, x=0.8)), looks=40)
-    assert [hall.pace(seat).look_every_s for seat in (1, 2)] == [2, 2]
+    assert [hall.pace(seat).look_every_s for seat in (1, 2, 3)] == [2, 2, 2]
     hall.hide(1)
     assert hall.pace(1).look_every_s == 2
 
@@ -337,7 +340,7 @@ def test_a_doubt_that_lasts_stops_costing_quick_looks():
     assert (hall[1], hall.record(1).reason, hall.pace(1).look_every_s) == (
         "unknown",
         "unclear_face",
-        2,
+        3,
     )
 
 

@@ -3,7 +3,7 @@
 import uuid
 from collections import ChainMap
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import cast
 
@@ -56,6 +56,10 @@ class Person:
     @property
     def label(self) -> str:
         return with_distinction(self.name, self.external_id, self.delegation)
+
+    def without_refused_consent(self) -> Person:
+        """Declining takes back any consent."""
+        return replace(self, consent=None) if self.declined else self
 
 
 def with_former_ids(

@@ -152,8 +152,14 @@ class SavedState:
     async def check_writable(self) -> None:
         """Raises `StorageError` unless a change that is made now can be stored."""
         self.event_log.database.check_room()
-        if not await self.store():
-            raise StorageError(f"Nothing was changed, since it could not be stored. {self.fault}")
+        try:
+            await asyncio.get_running_loop().run_in_executor(self._thread, self.event_log.try_write)
+            if self.fault and not await self.store():
+                raise StorageError(self.fault)
+        except StorageError as error:
+            raise StorageError(
+                f"Nothing was changed, since it could not be stored. {error}"
+            ) from None
 
     async def whole_log(self) -> EventLog:
         """The event log, once it has every event so far."""

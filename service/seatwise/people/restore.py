@@ -141,11 +141,13 @@ def _take_databases(folder: Path, ours: Gallery | None, data_dir: Path, history:
         try:
             # One transaction, which a running daemon takes up like an enrolment.
             with ours.database.writing():
-                before = ours.people()
+                before = {person.id: person for person in ours.people()}
                 _copy_tables(connection, with_audit=history)
-                for present in before:
-                    if person := ours.person(present.id):
-                        ours.save(with_later_wishes(person, present))
+                for person in ours.people():
+                    if (
+                        wished := with_later_wishes(person, before.get(person.id, person))
+                    ) != person:
+                        ours.save(wished)
                 erasure.erase_audit_values(ours)
                 ours.note_erasure()
         finally:

@@ -51,26 +51,29 @@ class RestorePlan:
 
 
 def plan_restore(backup: Gallery, ours: Gallery | None, data_dir: Path) -> RestorePlan:
-    """It also erases from the backup whoever has been erased since."""
+    """`ours` is None if it is lost. This erases from the backup whoever has been erased since."""
     erasure.finish_erasures(backup)
     erased, people = erasure.erase_again(backup), {one.id: one for one in backup.people()}
     losses = list(_lost_people(ours, backup, people)) if ours else []
-    for name, what in ((GALLERY_FILE, "database"), (EVENTS_FILE, "event log")):
-        if (path := data_dir / name).exists() and path.stat().st_size and is_lost(path):
+    log_is_lost = is_lost(data_dir / EVENTS_FILE)
+    for name, what, lost in (
+        (GALLERY_FILE, "database", ours is None),
+        (EVENTS_FILE, "event log", log_is_lost),
+    ):
+        if lost and (path := data_dir / name).exists() and path.stat().st_size:
             losses.append(f"The {what} is damaged, and will be deleted.")
-    return RestorePlan(len(people), erased, _history(EventLog(backup.database), data_dir), losses)
+    history = _history(EventLog(backup.database), data_dir, log_is_lost)
+    return RestorePlan(len(people), erased, history, losses)
 
 
 def with_later_wishes(restored: Person, present: Person) -> Person:
     """What someone has asked for since the backup still holds."""
-    declined = restored.declined or present.declined
     return replace(
         restored,
-        declined=declined,
-        consent=None if declined else restored.consent,
+        declined=restored.declined or present.declined,
         exempt_from_learning=restored.exempt_from_learning or present.exempt_from_learning,
         erase_at=present.erase_at,
-    )
+    ).without_refused_consent()
 
 
 def _lost_people(ours: Gallery, backup: Gallery, theirs: dict[str, Person]) -> Iterator[str]:
@@ -87,9 +90,9 @@ def _lost_people(ours: Gallery, backup: Gallery, theirs: dict[str, Person]) -> I
         yield f"Faces that are not in the backup will be removed: {len(newer)}."
 
 
-def _history(backup: EventLog, data_dir: Path) -> History:
+def _history(backup: EventLog, data_dir: Path, log_is_lost: bool) -> History:
     last, serving = backup.last_run(), is_served(data_dir)
-    if is_lost(data_dir / EVENTS_FILE):
+    if log_is_lost:
         if serving:
             raise SeatwiseError("The event log is lost. Stop the service, and restore again.")
         return History.RESTORED if last else History.STARTS_EMPTY

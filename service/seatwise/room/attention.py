@@ -61,8 +61,9 @@ def _look_every_s(
 
 
 def _is_settled(seat: RoomSeat) -> bool:
-    """The sitter's face is at rest in its place, and no other is near."""
-    return seat.sitter is not None and seat.sitter.at_home and len(seat.faces) == 1
+    """The sitter's face is at rest and alone, and bears out any name that an operator gave."""
+    alone = seat.sitter is not None and seat.sitter.at_home and len(seat.faces) == 1
+    return alone and seat.operator_says in (None, seat.face_says)
 
 
 def _needs_recheck(seat: RoomSeat) -> bool:

@@ -18,6 +18,7 @@ import pyrage
 from pyrage import x25519
 
 from seatwise.domain.errors import SeatwiseError, StorageError
+from seatwise.storage.folder import explained
 from seatwise.storage.formats import (
     EVENTS_FILE,
     FORMAT_VERSION,
@@ -46,7 +47,8 @@ def name_for_now() -> str:
 def packed(data_dir: Path, other_files: Callable[[], Mapping[str, bytes]]) -> Iterator[IO[bytes]]:
     """The ZIP, in a file with no name. `other_files` are read after the databases."""
     scratch = scratch_for(data_dir)
-    with _needing_room(scratch), tempfile.TemporaryFile(dir=scratch) as file:
+    advice = "A backup is put together there, so free twice the size of the databases."
+    with explained(scratch, advice), tempfile.TemporaryFile(dir=scratch) as file:
         with zipfile.ZipFile(file, "w", compresslevel=1) as archive:
             if _add_database(archive, data_dir / GALLERY_FILE, scratch) == FORMAT_VERSION:
                 _add_database(archive, data_dir / EVENTS_FILE, scratch)
@@ -145,14 +147,3 @@ def _add_database(archive: zipfile.ZipFile, source: Path, scratch: Path) -> int:
         with archive.open(source.name, "w", force_zip64=True) as member:
             shutil.copyfileobj(snapshot, member)
     return version
-
-
-@contextmanager
-def _needing_room(scratch: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise StorageError(
-            f"Cannot put the backup together in {scratch}: {error.strerror}. "
-            "Free twice the size of the databases there."
-        ) from None

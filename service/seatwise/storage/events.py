@@ -109,6 +109,11 @@ class EventLog:
                 (started, *row, run.alive_steady_s, run.steady_offset_s),
             )
 
+    def try_write(self) -> None:
+        """Raises `StorageError` if the file takes no write. It does not wait for the disk."""
+        with self.database.trying():
+            self.database.write("INSERT OR REPLACE INTO memory VALUES (?, ?)", [("", "null")])
+
     def saved_values(self) -> dict[str, str]:
         """As JSON, by key."""
         return dict(map(tuple, self.database.rows("SELECT * FROM memory")))

@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from seatwise.domain.errors import SeatwiseError, StorageError
@@ -20,7 +20,8 @@ RESERVE_NAME, RESERVE_BYTES = "reserve", 1_000_000
 
 def tidy(data_dir: Path) -> None:
     """Call it inside `alone_in`, before the databases are opened."""
-    _remove_stale_scratch(data_dir)
+    with suppress(StorageError):
+        _clear_scratch(data_dir)
     if shutil.disk_usage(data_dir).free < RESERVE_BYTES / 10:
         (data_dir / RESERVE_NAME).unlink(missing_ok=True)
 
@@ -53,14 +54,14 @@ def sync(path: Path) -> None:
 
 
 @contextmanager
-def explained(path: Path) -> Iterator[None]:
+def explained(
+    path: Path, advice: str = "Run as its owner, and check the free space."
+) -> Iterator[None]:
     """Turns a failure to use a file into a `StorageError`."""
     try:
         yield
     except OSError as error:
-        raise StorageError(
-            f"Cannot use {path}: {error.strerror}. Run as its owner, and check the free space."
-        ) from None
+        raise StorageError(f"Cannot use {path}: {error.strerror}. {advice}") from None
 
 
 @contextmanager
@@ -78,8 +79,7 @@ def scratch_folder(data_dir: Path) -> Iterator[Path]:
     folder = data_dir / SCRATCH
     with ExitStack() as stack:
         with explained(data_dir), alone_in(data_dir):
-            if not _remove_stale_scratch(data_dir):
-                raise SeatwiseError(f"Another restore is at work in {data_dir}. Wait for it.")
+            _clear_scratch(data_dir)
             folder.mkdir(mode=0o700)
             fcntl.flock(stack.enter_context(_opened(folder)), fcntl.LOCK_EX)
         stack.callback(shutil.rmtree, folder)
@@ -89,8 +89,7 @@ def scratch_folder(data_dir: Path) -> Iterator[Path]:
 def clear_scratch(data_dir: Path) -> None:
     """Remove what an interrupted restore has left. Raises `StorageError` while one is at work."""
     with alone_in(data_dir):
-        if not _remove_stale_scratch(data_dir):
-            raise StorageError(f"A restore is at work in {data_dir}.")
+        _clear_scratch(data_dir)
 
 
 @contextmanager
@@ -110,12 +109,10 @@ def is_served(data_dir: Path) -> bool:
     return _is_locked(data_dir / SERVE_LOCK)
 
 
-def _remove_stale_scratch(data_dir: Path) -> bool:
-    """False if it is in use."""
+def _clear_scratch(data_dir: Path) -> None:
     if _is_locked(data_dir / SCRATCH):
-        return False
+        raise StorageError(f"A restore is at work in {data_dir}. Wait for it.")
     shutil.rmtree(data_dir / SCRATCH, ignore_errors=True)
-    return True
 
 
 def _is_locked(path: Path) -> bool:

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import numpy as np
@@ -220,7 +220,7 @@ class Gallery:
 
     def save(self, person: Person) -> Person:
         """Add or change a person. Someone who declines is stored with no consent and no samples."""
-        person = replace(person, consent=None) if person.declined else person
+        person = person.without_refused_consent()
         consent = person.consent
         columns = {
             "id": person.id,
