@@ -42,6 +42,9 @@ HARD_FOR_CLASSIC = {
     "a neighbour hides the wall": ("someone_leans_in_while_the_sitter_looks_down", 7016),
     "a far face is just under the top fifth": ("someone_stands_well_behind", 7019),
     "an undetected sitter leaves someone standing behind": ("someone_stands_well_behind", 10015),
+    "a screen's first looks match better than the sitter's": ("a_screen_shows_the_speaker", 11005),
+    "only the screen is recognised": ("a_screen_shows_the_speaker", 11013),
+    "the wall matches a sitter who walked off": ("a_close_sitter_is_followed_by_a_far_one", 11016),
 }
 
 

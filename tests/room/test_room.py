@@ -224,16 +224,33 @@ def test_poor_looks_do_not_hand_the_name_to_a_screen(hall):
     assert (hall[1], hall[2]) == ("a", "unknown")
 
 
-def test_a_much_better_match_takes_the_name(hall):
+def seen_in_both_seats(hall, strength):
+    for _ in range(5):
+        hall.face(2, "a", looks=1, strength=strength)
+        hall.face(1, "a", looks=1)
+
+
+def test_a_much_better_match_takes_the_name_once_both_faces_have_been_checked(hall):
     hall.face(2, "a", strength=30)
+    assert hall[1] == "a"
+    seen_in_both_seats(hall, strength=30)
     assert (hall[1], hall[2]) == ("unknown", "a")
 
 
 @pytest.mark.parametrize(("strength", "seat"), [(10, 2), (5, 1)], ids=["as good", "a lookalike"])
 def test_an_open_microphone_tells_the_real_seat_from_a_screen(hall, strength, seat):
     hall.room.set_microphones({2}, hall.now)
-    hall.face(2, "a", strength=strength)
+    seen_in_both_seats(hall, strength)
     assert hall[seat] == "a"
+
+
+@pytest.mark.parametrize(("strength", "shown"), [(4, "unknown"), (12, "a")])
+def test_an_unnamed_sitter_who_may_be_someone_keeps_that_name_from_a_weak_match(strength, shown):
+    hall = Hall()
+    for _ in range(6):
+        hall.face(1, "UNSURE", looks=1, resembles_id="a", strength=1)
+        hall.face(2, "a", looks=1, strength=strength)
+    assert (hall[1], hall[2]) == ("unknown", shown)
 
 
 def test_two_people_swap_with_no_gap(hall):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from seatwise.domain.looks import Place
@@ -39,6 +39,8 @@ class FaceEvidence:
     places: Mapping[int, Place] = field(default_factory=dict)
     person_id: str | None = None
     """Whom the face is taken for."""
+    resembles_id: str | None = None
+    """Whom it may well be, even if that is too unsure for a name."""
     rejected_id: str | None = None
     """Whom it would be taken for, had an operator not said "Not this person"."""
     probability: float = 0.0
@@ -60,3 +62,6 @@ class FaceEvidence:
     motionless: bool = False
     """It has kept one pose at every look so far, as a picture would."""
     wants_life_check: bool = False
+
+    def rejected_as(self, person_id: str) -> FaceEvidence:
+        return replace(self, person_id=None, resembles_id=None, rejected_id=person_id)

@@ -42,7 +42,9 @@ class Rejections:
         """The face without its name, if that was rejected."""
         for rejection in self.all:
             if rejection.person_id == face.person_id and self._covers(rejection, face, vectors_of):
-                return replace(face, person_id=None, rejected_id=face.person_id)
+                return face.rejected_as(rejection.person_id)
+            if rejection.person_id == face.resembles_id and face.id in rejection.face_ids:
+                face = replace(face, resembles_id=None)
         return face
 
     def lift(self, face_id: int, person_id: str | None = None) -> None:

@@ -14,6 +14,7 @@ from seatwise.domain.evidence import FaceEvidence, Life, Match
 from seatwise.domain.looks import FaceObservation
 from seatwise.domain.people import Vector, Vectors
 from seatwise.recognition.face_history import (
+    HOPELESS,
     MIN_QUALITY,
     FaceHistory,
     NamingRules,
@@ -275,6 +276,7 @@ class CameraTracks:
             track=track.seen.track,
             places=track.seen.places,
             person_id=face.person_id,
+            resembles_id=average.leader if average.of(average.leader) >= HOPELESS else None,
             probability=average.of(face.person_id),
             strength=average.strength,
             settled=face.settled,

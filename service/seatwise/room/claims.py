@@ -48,7 +48,10 @@ def still_holds(seat: RoomSeat, now: float) -> bool:
 
 
 def settle(claimants: Sequence[RoomSeat], holder: RoomSeat | None, now: float) -> RoomSeat | None:
-    """The winner. A badge beats an operator, who beats a face."""
+    """The winner. A badge beats an operator, who beats a face.
+
+    A claimant whose face only resembles the person can win too, and then no seat shows the name.
+    """
     holder = holder if holder in claimants else None
     for by in (By.BADGE, By.OPERATOR):
         for seat in claimants:
@@ -63,6 +66,8 @@ def settle(claimants: Sequence[RoomSeat], holder: RoomSeat | None, now: float) -
         if (still_holds(holder, now) and not unproven_word) or not in_view:
             return holder
     winner = max(in_view, key=lambda seat: _merit(seat, holder), default=None)
+    if winner and holder and holder in in_view and not _both_are_checked(winner, holder):
+        winner = holder  # its match may rest on a few old looks, against the other's many new ones
     for seat in in_view:
         if winner and seat is not winner:
             _check_both(seat, winner)
@@ -86,8 +91,15 @@ def _merit(seat: RoomSeat, holder: RoomSeat | None) -> float:
 def _check_both(loser: RoomSeat, winner: RoomSeat) -> None:
     """Look at both again soon: either one has just left, or there are two such faces."""
     assert loser.sitter and winner.sitter
-    proof_at = max(loser.sitter.named_at, winner.sitter.named_at) + BOTH_SEEN_S
     for seat in (loser, winner):
-        seat.recheck_at = max(seat.recheck_at, proof_at)
-    if loser.verified_since(proof_at) and winner.verified_since(proof_at):
+        seat.recheck_at = max(seat.recheck_at, _proof_at(loser, winner))
+    if _both_are_checked(loser, winner):
         loser.sitter.double_of = winner.sitter
+
+
+def _both_are_checked(one: RoomSeat, other: RoomSeat) -> bool:
+    return all(seat.verified_since(_proof_at(one, other)) for seat in (one, other))
+
+
+def _proof_at(*seats: RoomSeat) -> float:
+    return max(seat.sitter.named_at for seat in seats if seat.sitter) + BOTH_SEEN_S

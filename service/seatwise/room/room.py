@@ -144,7 +144,7 @@ class Room:
         if seat.operator_says == person_id:
             seat.word = None
         if seat.sitter and seat.face_says == person_id:
-            face = replace(seat.sitter.face, person_id=None, rejected_id=person_id)
+            face = seat.sitter.face.rejected_as(person_id)
             note_face(seat.sitter, face, now)
 
     def set_badge(self, seat_id: int, person_id: str | None) -> None:
@@ -200,10 +200,10 @@ class Room:
             if before := self._claimed.pop(seat_id, None):
                 self._claimants[before].discard(seat_id)
                 people.add(before)
-            if claim := self.seats[seat_id].claim:
-                self._claimed[seat_id] = claim[0]
-                self._claimants.setdefault(claim[0], set()).add(seat_id)
-                people.add(claim[0])
+            if wanted := self.seats[seat_id].contends_for:
+                self._claimed[seat_id] = wanted
+                self._claimants.setdefault(wanted, set()).add(seat_id)
+                people.add(wanted)
             if held := self.seats[seat_id].record.seated_id:
                 people.add(held)
 

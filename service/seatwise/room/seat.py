@@ -132,6 +132,13 @@ class RoomSeat:
         return (self.face_says, By.FACE) if self.face_says else None
 
     @property
+    def contends_for(self) -> str | None:
+        """Whom it claims, or else whom its sitter may be. No other seat gets them unchallenged."""
+        if self.claim:
+            return self.claim[0]
+        return self.sitter.face.resembles_id if self.sitter else None
+
+    @property
     def suggestion(self) -> str | None:
         """Whom an operator might confirm while the seat shows no name."""
         if self.claim:

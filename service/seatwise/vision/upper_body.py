@@ -70,6 +70,8 @@ class UpperBodyTemplate:
         self.image = self._cut(picture, 0)
         self._resting: Image | None = None
         self._has_moved = False
+        self._was_absent = False
+        """At the last `find`. What moves after that may be the sitter walking off."""
 
     @property
     def region(self) -> Box:
@@ -102,6 +104,7 @@ class UpperBodyTemplate:
         found = next(
             (kind for kind, least in MIN_MATCH.items() if match >= least), BodyMatch.ABSENT
         )
+        self._was_absent = found is BodyMatch.ABSENT
         # Plain clothes have few edges. A chair may share their colour, but it does not move.
         if found < BodyMatch.PRESENT and self._has_same_clothes(picture, clear):
             return BodyMatch.PRESENT if moving and not covered else BodyMatch.FAINT
@@ -115,7 +118,8 @@ class UpperBodyTemplate:
         differing = _colour_gaps(image, self._resting, counted)[counted] > MOVED_LEVEL
         moved = differing.sum() > MOVED_SHARE * whole.sum()
         if moved:
-            self._resting, self._has_moved = image, True
+            self._resting = image
+            self._has_moved |= not self._was_absent
         return bool(moved)
 
     def _clear_of(self, faces: Sequence[Box], margin: float = 0.0) -> NDArray[np.bool_]:
