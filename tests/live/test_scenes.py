@@ -55,6 +55,11 @@ def test_classic_gives_no_wrong_name_when(data, classic, case):
     assert judge(Playback(data, classic, everyone, scene).run()).wrong_names == []
 
 
+def test_a_bowed_head_that_is_missed_after_a_calm_wait_keeps_its_name(data, neural):
+    scene = compose(data, everyone := people(data), "the_camera_is_knocked", 12004)
+    assert judge(Playback(data, neural, everyone, scene).run()).misses == []
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_someone_who_holds_very_still_is_not_taken_for_a_picture(data, neural, cast, seed):
     writer = Writer(data, random.Random(seed))

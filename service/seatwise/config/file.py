@@ -90,7 +90,8 @@ def load_config(path: Path) -> Config:
         raise SeatwiseError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
         raise SeatwiseError(
-            f'{path} is not valid TOML: {error}. Text goes in straight quotes, as in key = "text".'
+            f"{path} is not valid TOML: {error}. Each [section] may appear only once, and text "
+            'goes in straight quotes, as in key = "text".'
         ) from None
     try:
         return Config.model_validate(written, context={"folder": path.absolute().parent})

@@ -109,7 +109,7 @@ def _note_decision(seat: RoomSeat, decision: Decision, view: SeatObservation, no
         seat.vacant_since = at
     found = decision.finding not in (Finding.NOTHING, Finding.UNCLEAR_FACE)
     seat.missed_at = math.inf if found else min(seat.missed_at, at)
-    if found and decision.finding is not Finding.RIVAL:
+    if decision.finding not in (Finding.UNCLEAR_FACE, Finding.RIVAL):
         seat.undoubted_at = at
     doubted = [one for one in (face, *decision.candidates) if one and _is_open(seat, one)]
     seat.doubts = {one.id: seat.doubts.get(one.id, at) for one in doubted}

@@ -112,7 +112,7 @@ export function roomPage(root, signal, firstSeat) {
     grid.dataset.size = names.hidden || names.firstChild.checked ? size : "map";
     none.hidden = shown.length > 0;
     none.textContent = tiles.size
-      ? "No seat fits."
+      ? "No seat is in this view."
       : "There are no seats. Add them to seatwise.toml.";
   }
 
