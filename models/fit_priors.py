@@ -16,8 +16,10 @@ from seatwise.recognition.plda import Gaussians, Prior
 PRIORS = ROOT / "service/seatwise/recognition/priors"
 SHRINKAGE = {"sface": 0.7, "hog": 0.05, "pixels": 0.05}
 """How far both covariances move toward a sphere. SFace's values are nearly white as they come."""
-RESEMBLANCE_WEIGHT = {"sface": 2.0, "hog": 1.0, "pixels": 0.0}
-"""In one studio, SFace has the margin to spare for a stricter test, and pixels have none."""
+ONE_CAMERA_LIKENESS = {"sface": 2.5, "hog": 2.5, "pixels": 1.0}
+"""About that of the people in the fitting half of London."""
+ONE_CAMERA_SHIFT = {"sface": 8.2, "hog": 1.5, "pixels": 0.0}
+"""SFace's leaves 99% of the AT&T photos named. HOG has little margin to spare, and pixels none."""
 PIXEL_COMPONENTS = 128
 MOST_PHOTOS = 5
 """A much-photographed person counts as no more than this."""
@@ -96,7 +98,8 @@ def main() -> None:
         prior = replace(
             prior,
             crowd=studio_crowd(prior, studio),
-            resemblance_weight=RESEMBLANCE_WEIGHT[features],
+            one_camera_likeness=ONE_CAMERA_LIKENESS[features],
+            one_camera_shift=ONE_CAMERA_SHIFT[features],
         )
         stored = asdict(prior) | {"axes": prior.axes.astype(np.float16)}
         np.savez_compressed(PRIORS / engine_for(features).fingerprint, **stored)

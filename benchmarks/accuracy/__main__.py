@@ -10,6 +10,8 @@ from timeit import repeat
 
 import numpy as np
 
+from benchmarks.accuracy import groups as demographics
+from benchmarks.accuracy import one_camera as cameras
 from benchmarks.accuracy import video
 from benchmarks.accuracy.commands import try_commands
 from benchmarks.accuracy.disturbances import DISTURBANCES
@@ -172,6 +174,42 @@ def pictures():
     )
 
 
+def one_camera():
+    rows = []
+    for name in cameras.SETS:
+        people = cameras.vectors_of(DATA, "sface", name)
+        for count in (1, 2) if name != "london" else (1,):
+            found = shares(cameras.single_photos("sface", people, count, 40))[:3]
+            for at_seats in (False, True):
+                named, tried, wrong, strangers = cameras.rooms("sface", people, count, 40, at_seats)
+                found += [percent(named / tried), f"{wrong} of {strangers}"]
+            rows.append([name, count, *found])
+    heads = ["In a room: named", "strangers", "From the seats: named", "strangers"]
+    print_table(["Set", "Photos", *SHARES[:3], *heads], rows)
+    pairs = describe("sface", everyone(DATA, "congress"))
+    pairs = {k: v[:2] for k, v in pairs.items() if len(v) > 1 and all(x is not None for x in v[:2])}
+    room = describe("sface", everyone(DATA, "london"))
+    print(f"\nOld portraits named: {cameras.old_portraits('sface', room, pairs)} of {len(pairs)}")
+
+
+def groups():
+    rows = []
+    for group, counts in sorted(demographics.by_group(DATA, "sface", 539, 12).items()):
+        looks, named, misnamed, as_stranger, wrong = counts.T
+        rows.append(
+            [
+                group,
+                demographics.with_interval(named, looks),
+                demographics.with_interval(misnamed, looks),
+                demographics.with_interval(wrong, as_stranger, 2),
+            ]
+        )
+    print_table(["Group", *SHARES[:3]], rows)
+    print()
+    found = demographics.masks(DATA, "sface", 20)
+    print_table(["Face", *SHARES], [[kind, *shares(trials)] for kind, trials in found.items()])
+
+
 def speed():
     rows, random = [], np.random.default_rng(0)
     for method in ("neural", "classic"):
@@ -189,7 +227,18 @@ def speed():
 
 PARTS = {
     part.__name__: part
-    for part in (commands, photos, calibration, sitters, strangers, pictures, meetings, speed)
+    for part in (
+        commands,
+        photos,
+        one_camera,
+        groups,
+        calibration,
+        sitters,
+        strangers,
+        pictures,
+        meetings,
+        speed,
+    )
 }
 
 if __name__ == "__main__":

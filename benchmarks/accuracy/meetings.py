@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from benchmarks.accuracy.photos import Described, first_photos
+from benchmarks.accuracy.photos import Described, first_photos, looks_of
 from models.faces import engine_for
 from seatwise.config.file import Config
 from seatwise.domain.people import Person, Sample
@@ -57,7 +57,7 @@ def hold_meetings(
                     continue
                 if (vector := vectors[meeting % len(vectors)]) is None:
                     continue
-                (trial,) = try_looks(classifier, label, label in known, [vector])
+                (trial,) = try_looks(classifier, label, label in known, looks_of([vector]))
                 season.trials += [trial] * (meeting > 1)
                 sample = Sample(b"", 1.0, vector, fingerprint, f"{label} {meeting}")
                 vouched = trial.enrolled and mode == "confirmed"

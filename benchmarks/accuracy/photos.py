@@ -7,6 +7,7 @@ import numpy as np
 from models.faces import engine_for
 from seatwise.config.recognition import RecognitionConfig
 from seatwise.domain.people import Vector
+from seatwise.tools.evaluation.material import Look
 from seatwise.tools.evaluation.trials import Trial, classifier_of, try_looks
 
 Described = Mapping[str, Sequence[Vector | None]]
@@ -20,6 +21,10 @@ def split(people: Described, enrolled: int, photos: int, seed: int) -> tuple[lis
     order = np.random.default_rng(seed).permutation(list(people)).tolist()
     order.sort(key=lambda label: len(people[label]) <= photos)
     return order[:enrolled], order[enrolled:]
+
+
+def looks_of(vectors: Sequence[Vector | None]) -> list[Look]:
+    return [Look("", vector) for vector in vectors[:MOST_TRIED]]
 
 
 def first_photos(people: Described, labels: Sequence[str], photos: int = 1) -> dict[str, list]:
@@ -41,7 +46,7 @@ def try_photos(
         gallery = first_photos(people, known, photos)
         classifier = classifier_of(fingerprint, settings or RecognitionConfig(), gallery)
         for label in known:
-            trials += try_looks(classifier, label, True, people[label][photos:][:MOST_TRIED])
+            trials += try_looks(classifier, label, True, looks_of(people[label][photos:]))
         for label in strangers:
-            trials += try_looks(classifier, label, False, people[label][:MOST_TRIED])
+            trials += try_looks(classifier, label, False, looks_of(people[label]))
     return trials

@@ -13,6 +13,7 @@ PARTS = {
     "ablation": partial(episode.ablation, "neural"),
     "ablation-classic": partial(episode.ablation, "classic"),
     "excerpts": episode.excerpts,
+    "few-lines": episode.few_lines,
     "weak-labels": speakers.weak_labels,
     "sound": speakers.sound,
 }

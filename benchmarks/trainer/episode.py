@@ -10,14 +10,15 @@ import numpy as np
 from benchmarks.accuracy.tables import print_table
 from benchmarks.capacity.footage import CACHE, DATA
 from seatwise.domain.picture import Box
-from seatwise.trainer.naming.footage import Footage
+from seatwise.trainer.naming.footage import CONFIDENT, NAMED, Footage
 from seatwise.trainer.naming.frame_model import classify_samples
 from seatwise.trainer.naming.learner import LinkedLogisticRegression
-from seatwise.trainer.naming.models import BETTER_MODEL, NAMED, name_tracks
+from seatwise.trainer.naming.matching import offers
+from seatwise.trainer.naming.models import BETTER_MODEL, name_tracks
 from seatwise.trainer.naming.speakers import SpeakingTimes
-from seatwise.trainer.output.enrolling import CONFIDENT, least_to_enrol
+from seatwise.trainer.output.enrolling import least_to_enrol
 from seatwise.trainer.run import Method, Recording, trained
-from seatwise.trainer.speech.reading import SpeechFiles
+from seatwise.trainer.speech.reading import SpeechFiles, TextFile
 
 VIDEO, SUBTITLES = DATA / "episode" / "episode.mp4", DATA / "episode" / "episode.srt"
 LOSSES = {
@@ -35,7 +36,7 @@ def out_folder(engine):
 @cache
 def tracked(engine):
     """The tracks, the cues and the speakers. Tracking is done once, and kept on disk."""
-    recordings = [Recording(VIDEO, SpeechFiles(SUBTITLES))]
+    recordings = [Recording(VIDEO, SpeechFiles(TextFile.at(SUBTITLES)))]
     with trained(recordings, out_folder(engine), Method(engine)) as result:
         return result.videos[0].tracks, result.videos[0].cues, result.speakers
 
@@ -87,7 +88,7 @@ def ablation(engine):
     guesses = {}
     for model in "frames", "tracks":
         beliefs = name_tracks(footage, engine, model)
-        guesses[model] = np.where(beliefs.probabilities >= NAMED, beliefs.names, -1)
+        guesses[model] = beliefs.sure_names
         rows.append(row(f"`--model {model}`", guesses[model]))
     print_table(("", "Frames", "Tracks", "Faces", "Mean by person", "Wrong name"), rows)
 
@@ -127,3 +128,42 @@ def excerpts(runs=100):
     steps = "Named", "Sure enough to enrol"
     rows = [(step, outcomes[step, True], outcomes[step, False]) for step in steps]
     print_table(("People", "Right", "Wrong"), rows)
+
+
+def cut_down(name, kept, others):
+    """What becomes of a speaker with only these of their lines. `others` is `unnamed` or `gone`."""
+    tracks, cues, names = tracked("neural")
+    truth = {track: who for who, track in matched(tracks) if track is not None}
+    own = [replace(c, speaker=None) if c.speaker == name and c not in kept else c for c in cues]
+    own = own if others == "unnamed" else [c for c in cues if c.speaker != name or c in kept]
+    footage = Footage.gather([(tracks, SpeakingTimes(own, names))])
+    beliefs = name_tracks(footage, "neural")
+    sure = beliefs.sure_names
+    if any(sure[track] >= 0 and names[sure[track]] != who for track, who in truth.items()):
+        return "A wrong name"
+    if (number := names.index(name)) in sure:
+        return "Named"
+    offered = [
+        Counter(who for track, who in truth.items() if beliefs.people[track] == person)
+        for person in offers(footage.speech, beliefs.people, sure).get(number, [])
+    ]
+    right = [bool(faces) and faces.most_common(1)[0][0] == name for faces in offered]
+    return (
+        "Offered first" if right[:1] == [True] else "Offered later" if any(right) else "Not offered"
+    )
+
+
+def few_lines(draws=10):
+    """Each speaker in turn is cut down to three of their lines, drawn at random."""
+    _, cues, names = tracked("neural")
+    outcomes = ["Named", "Offered first", "Offered later", "Not offered", "A wrong name"]
+    rows, random = [], np.random.default_rng(2)
+    for others in ("gone", "unnamed"):
+        counts = Counter()
+        for name in names:
+            lines = [cue for cue in cues if cue.speaker == name]
+            for _ in range(draws * (len(lines) > 3)):
+                kept = [lines[at] for at in random.permutation(len(lines))[:3]]
+                counts[cut_down(name, kept, others)] += 1
+        rows.append([others, *(counts[outcome] for outcome in outcomes)])
+    print_table(("Their other lines are", *outcomes), rows)

@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.accuracy.tables import print_table
 from benchmarks.capacity.footage import CACHE, DATA, cached, duration_s
 from benchmarks.trainer import episode as tv
-from seatwise.trainer.speech.reading import SpeechFiles, read_cues
+from seatwise.trainer.speech.reading import SpeechFiles, TextFile, read_cues
 from tests.trainer.recordings import FPS, clip, listening, write_srt, write_video
 
 
@@ -38,7 +38,10 @@ def episode(engine):
 
 
 def hour():
-    cues = [(cue.start_s, cue.end_s, cue.speaker) for cue in read_cues(SpeechFiles(tv.SUBTITLES))]
+    cues = [
+        (cue.start_s, cue.end_s, cue.speaker)
+        for cue in read_cues(SpeechFiles(TextFile.at(tv.SUBTITLES)))
+    ]
     measure(*repeated(tv.VIDEO, cues, 10, "trainer-hour"), CACHE / "trainer-hour")
 
 

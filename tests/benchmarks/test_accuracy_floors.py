@@ -4,12 +4,13 @@ from functools import cache
 
 import pytest
 
-from benchmarks.accuracy import video
+from benchmarks.accuracy import one_camera, video
 from benchmarks.accuracy.disturbances import blurred, dim, hand_on_mouth
 from benchmarks.accuracy.meetings import hold_meetings
 from benchmarks.accuracy.photos import first_photos, try_photos
 from benchmarks.paper import scaling
 from benchmarks.paper.methods import Labelled, att_faces
+from benchmarks.trainer import episode
 from models.faces import describe, engine_for
 from models.split import everyone, unseen_people
 from seatwise.config.file import Config
@@ -90,3 +91,28 @@ def test_sitters_hold_their_names_and_strangers_get_none(data, features, disturb
 def test_the_papers_classifier_still_reaches_its_accuracy(data):
     accuracy = scaling.cross_validate(Labelled.of(att_faces()[:20]), scaling.fisherface)
     assert accuracy >= 0.97
+
+
+@pytest.mark.parametrize("collection", ["london", "grid", "webcam"])
+def test_a_gallery_from_one_camera_names_no_stranger_in_a_room(data, collection):
+    people = one_camera.vectors_of(data, "sface", collection)
+    found = shares(one_camera.single_photos("sface", people, 1, draws=20))
+    assert found["named"] >= 0.97 and found["strangers_named"] <= 0.02
+    for at_seats in (False, True):
+        named, tried, wrong, _ = one_camera.rooms("sface", people, 1, 12, at_seats)
+        assert named >= 0.97 * tried and wrong == 0
+
+
+def test_an_old_portrait_still_serves_in_a_room_that_was_enrolled_from_the_seats(data):
+    pairs = {k: v[:2] for k, v in described("sface", data, "lfw").items() if len(v) > 1}
+    pairs = {label: own for label, own in pairs.items() if all(v is not None for v in own)}
+    named = one_camera.old_portraits("sface", described("sface", data, "london"), pairs)
+    assert named >= 0.92 * len(pairs)
+
+
+@pytest.mark.slow
+def test_a_speaker_with_three_lines_is_named_or_offered_first(data):
+    _, cues, _ = episode.tracked("neural")
+    for name in ("HOUSE", "WILSON", "CHASE"):
+        lines = [cue for cue in cues if cue.speaker == name]
+        assert episode.cut_down(name, lines[:3], "gone") in ("Named", "Offered first")

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seatwise.capture.clip import read_clip
-from seatwise.capture.pictures import JpegPicture, RotatedPicture, VideoPicture
+from seatwise.capture.pictures import JpegPicture, VideoPicture
 from seatwise.domain.errors import Refused
-from seatwise.domain.picture import ArrayPicture, Box, to_jpeg
+from seatwise.domain.picture import ArrayPicture, Box, RotatedPicture, to_jpeg
 from tests.cards import card, number_on
 
 SMOOTH = cv2.resize(np.random.default_rng(0).integers(30, 225, (5, 8, 3), np.uint8), (642, 362))

@@ -2,6 +2,7 @@ import io
 import struct
 import tracemalloc
 import zipfile
+import zlib
 
 import pytest
 
@@ -10,14 +11,31 @@ from seatwise.enrolment.archives import files_of, open_archive, read_member
 from tests.drafts import zipped
 
 
-def contents(packed):
+def contents(packed, encoding=None):
     with open_archive(io.BytesIO(packed)) as archive:
-        return {name: read_member(archive, member) for name, member in files_of(archive)}
+        return {name: read_member(archive, member) for name, member in files_of(archive, encoding)}
 
 
 def test_litter_is_skipped_and_names_from_macos_are_read():
     packed = zipped({"Zo??.jpg": b"1", "__MACOSX/._a.jpg": b"", "a/Thumbs.db": b"", "a/": b""})
     assert contents(packed.replace(b"Zo??", "Zoë".encode())) == {"Zoë.jpg": b"1"}
+
+
+def from_windows(name, encoding, unicode_field=False):
+    stored = name.encode(encoding, "replace")
+    member = zipfile.ZipInfo("#" * len(stored))
+    if unicode_field:
+        field = struct.pack("<BL", 1, zlib.crc32(stored)) + name.encode()
+        member.extra = struct.pack("<HH", 0x7075, len(field)) + field
+    return zipped({member: b"1"}).replace(b"#" * len(stored), stored)
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("João.jpg", "cp850"), ("Łukasz.jpg", "cp852")])
+def test_names_from_windows_need_the_unicode_field_or_an_encoding(name, encoding):
+    assert list(contents(from_windows(name, "cp437", unicode_field=True))) == [name]
+    assert list(contents(from_windows(name, encoding), encoding)) == [name]
+    with pytest.raises(Refused, match=r"not Unicode.*encoding"):
+        contents(from_windows(name, encoding))
 
 
 def understated():

@@ -1,6 +1,7 @@
 import io
 import struct
 import zlib
+from contextlib import suppress
 
 import cv2
 import numpy as np
@@ -14,6 +15,7 @@ from seatwise.domain.errors import Refused
 from seatwise.domain.picture import to_jpeg
 from seatwise.enrolment.photos import portrait_of, read_photo
 from seatwise.tools.demo.stage import Stage
+from seatwise.vision.portrait import describe_crop
 from tests.cards import card
 
 UNDO_ORIENTATION = {
@@ -135,3 +137,27 @@ def test_a_damaged_file_is_read_or_refused(kind, at, damage):
         assert read_photo(content[:at] + damage + content[at + len(damage) :])[0].width > 0
     except Refused as refusal:
         assert ";" in str(refusal)
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_a_turned_photo_is_put_upright_or_refused(neural, data, degrees):
+    cosines = []
+    for file in sorted(data.glob("london/*/neutral.jpg"))[:12]:
+        image = Image.open(file)
+        upright = portrait_of(neural, saved(image)).vector(neural)
+        with suppress(Refused):
+            sample = portrait_of(neural, saved(image.rotate(degrees, expand=True))).sample(
+                neural, ""
+            )
+            cosines += [sample.vector @ upright, describe_crop(neural, sample.crop) @ upright]
+    assert min(cosines) > 0.9
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_jpeg_may_lack_its_end_marker_but_nothing_more(progressive):
+    whole = saved(Image.fromarray(card(5)), progressive=progressive)
+    same, again = (read_photo(one)[0].view().image for one in (whole, whole[:-2]))
+    assert np.array_equal(same, again)
+    for length in (len(whole) // 2, len(whole) - 200):
+        with pytest.raises(Refused, match="cut short"):
+            read_photo(whole[:length])

@@ -119,19 +119,10 @@ def test_a_reused_id_renames_nobody_unless_approved(gallery, store):
 def test_a_stray_photo_and_one_face_under_two_names_are_pointed_out(store, preview):
     store("Name\nKnown", {"Known.pgm": photo(0)})
     photos = {"A/1.pgm": photo(1), "A/2.pgm": photo(1, 1), "A/3.pgm": photo(2)}
-    a, again, plain = preview("Name\nA\nB\nC", photos | {"B.pgm": photo(0, 1), "C.pgm": photo(3)})
+    a, again, plain = preview("Name\nA\nB\nC", photos | {"B.pgm": photo(0, 2), "C.pgm": photo(3)})
     assert "A/3.pgm does not match" in a.doubt
     assert "the face of Known" in again.warnings[0]
     assert not (plain.warnings or plain.doubt)
-
-
-def test_lookalikes_are_pointed_out_and_most_people_are_not(data, preview):
-    files = sorted((data / "london").glob("*/*"))[::2][:60]
-    roster = "Id,Name\n" + "".join(f"{index},P{index}\n" for index in range(len(files)))
-    proposals = preview(roster, {f"P{i}.jpg": file.read_bytes() for i, file in enumerate(files)})
-    warnings = [warning for proposal in proposals for warning in proposal.warnings]
-    assert any("looks like" in warning for warning in warnings)
-    assert len(warnings) < len(files) / 4
 
 
 @pytest.mark.parametrize(

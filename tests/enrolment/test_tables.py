@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seatwise.domain.errors import SeatwiseError
-from seatwise.enrolment.tables import SEPARATORS, parse_table, places_of, read_text
+from seatwise.enrolment.tables import SEPARATORS, decode, parse_table, places_of, read_content
 
 COLUMNS = {"name": ("name", "full name"), "seat": ("seat",), "note": ("note",)}
 CELLS = st.text('ab é,;|\t"\n', min_size=1).map(str.strip).filter(bool)
@@ -46,5 +46,5 @@ def test_an_unquoted_separator_is_refused_with_its_line():
 def test_another_encoding_is_refused_unless_it_is_given(tmp_path, encoding):
     (path := tmp_path / "t.csv").write_text("Zoë", encoding)
     with pytest.raises(SeatwiseError, match="not UTF-8"):
-        read_text(path)
-    assert read_text(path, encoding) == "Zoë"
+        decode(read_content(path), "t.csv", "utf-8-sig")
+    assert decode(read_content(path), "t.csv", encoding) == "Zoë"

@@ -129,8 +129,8 @@ def camera_frame(content):
     return (frame := holder.frame(0, 0)) and frame.picture.view()
 
 
-def text(parse, *more):
-    return lambda content: parse(content.decode(errors="replace"), "file", *more)
+def text(parse):
+    return lambda content: parse(content.decode(errors="replace"), "file")
 
 
 def transcript(content, source):
@@ -154,8 +154,11 @@ PARSERS = {
     "ass": (text(parse_subtitles), ASS.encode()),
     "transcript": (text(transcript), b"ONE: Hello there.\nTWO (aside): Yes and no and so on"),
     "sighting": (sighting, ObservationMessage.of(LOOK, 1, 2, 3.0).encode()),
-    "turns": (text(parse_microphones), TURNS.encode()),
-    "switches": (text(parse_microphones, "09:30:00"), SWITCHES.encode()),
+    "turns": (lambda content: parse_microphones(content, "file"), TURNS.encode()),
+    "switches": (
+        lambda content: parse_microphones(content, "file", starts_at="09:30:00"),
+        SWITCHES.encode(),
+    ),
     "camera frame": (camera_frame, photo("JPEG")),
     **{kind: (read_photo, photo(kind)) for kind in ("JPEG", "PNG", "TIFF", "WEBP")},
 }

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from seatwise.recognition.plda import load_prior
-from seatwise.trainer.naming.footage import Footage
+from seatwise.trainer.naming.footage import NAMED, Footage
 from seatwise.trainer.naming.frame_model import sample_links
-from seatwise.trainer.naming.models import NAMED, check_timing, name_tracks
+from seatwise.trainer.naming.models import check_timing, name_tracks
 from seatwise.trainer.naming.speakers import Mouths, SpeakingTimes
 from seatwise.trainer.naming.timing import Timing
 from seatwise.trainer.naming.track_model import exclusive_choice

@@ -1,8 +1,13 @@
+import io
+from datetime import time
+
+import openpyxl
 import pytest
 
 from seatwise.domain.errors import SeatwiseError
 from seatwise.trainer.speech.cues import Cast, Cue
-from seatwise.trainer.speech.reading import SpeechFiles, read_cues
+from seatwise.trainer.speech.placeholders import placeholders_among
+from seatwise.trainer.speech.reading import SpeechFiles, TextFile, read_cues
 
 TWO_TURNS = [(1.0, 3.5, "Speaker Å"), (4.0, 6.0, "Speaker B")]
 TEAMS = """WEBVTT
@@ -58,12 +63,15 @@ def srt(*texts):
 @pytest.fixture
 def read(tmp_path):
     def turns(text, suffix=".srt", transcript=None, **options):
-        (path := tmp_path / f"speech{suffix}").write_bytes(text.encode())
+        (path := tmp_path / f"speech{suffix}").write_bytes(
+            text if suffix == ".xlsx" else text.encode()
+        )
         if transcript:
-            options["transcript"] = tmp_path / "transcript.txt"
-            options["transcript"].write_bytes(transcript.encode())
-        return [(c.start_s, c.end_s, c.speaker) for c in read_cues(SpeechFiles(path, **options))]
+            options["transcript"] = TextFile("transcript.txt", transcript.encode())
+        cues = read_cues(SpeechFiles(TextFile.at(path), **options), turns.notes.append)
+        return [(round(cue.start_s, 3), round(cue.end_s, 3), cue.speaker) for cue in cues]
 
+    turns.notes = []
     return turns
 
 
@@ -71,9 +79,82 @@ def speakers(turns):
     return [speaker for _, _, speaker in turns]
 
 
-@pytest.mark.parametrize("text", [TEAMS, ZOOM, ASS, EDITED], ids=["Teams", "Zoom", "ASS", "SRT"])
-def test_every_format_gives_the_same_turns(read, text):
-    assert read(text) == TWO_TURNS
+def vtt(template):
+    """The two turns, each written by a template with a name, a start and an end in seconds."""
+    turns = (template.format(name=name, start=start, end=end) for start, end, name in TWO_TURNS)
+    return "WEBVTT\n\n" + "\n\n".join(turns)
+
+
+TIMES = "00:00:{start:06.3f} --> 00:00:{end:06.3f}"
+FORMATS = {
+    "Teams": TEAMS,
+    "Zoom": ZOOM,
+    "ASS": ASS,
+    "SRT": EDITED,
+    "unpadded": vtt("0:0:{start:.3f} --> 0:0:{end:.3f}\n<v {name}>Yes.</v>"),
+    "Webex": vtt(f'1 "{{name}}" (1000)\n{TIMES}\nYes: it is.'),
+    "parentheses": vtt(f"{TIMES}\n({{name}})\nYes."),
+    "double spaced": vtt(f"7\n{TIMES}\n{{name}}:\nYes.").replace("\n", "\r\r\n"),
+    "no empty lines": vtt(f"7\n{TIMES}\n{{name}}: Yes.").replace("\n\n", "\n"),
+    "corrected arrow": vtt(f"{TIMES}\n{{name}}: Yes.").replace("-->", "\u2013>"),
+    "SBV": vtt("0:00:{start:06.3f},0:00:{end:06.3f}\n{name}: Yes.").removeprefix("WEBVTT"),
+}
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_every_format_gives_the_same_turns(read, kind):
+    assert read(FORMATS[kind]) == TWO_TURNS
+    assert read.notes == []
+
+
+def test_teams_does_not_pad_milliseconds_either(read):
+    assert read("WEBVTT\n\n0:0:1.40 --> 0:12:13.5\n<v Aa>Yes.") == [(1.04, 733.005, "Aa")]
+
+
+def test_identifiers_are_names_only_if_they_come_back(read):
+    def named(*identifiers):
+        blocks = (f"{one}\n0:0{at}.000 --> 0:0{at}.900\nYes." for at, one in enumerate(identifiers))
+        return speakers(read("WEBVTT\n\n" + "\n\n".join(blocks)))
+
+    assert named("Aa Bb", "Cc", "Aa Bb") == ["Aa Bb", "Cc", "Aa Bb"]
+    with pytest.raises(SeatwiseError, match="names no speaker"):
+        named("Intro", "Budget", "End")
+
+
+def test_rolling_captions_give_each_row_once(read):
+    rows = [">> AA: we start", "with the budget", ">> BB: agreed", "and more"]
+    shown = [rows[0]] + [f"{before}\n{row}" for before, row in zip(rows, rows[1:])]
+    assert read(srt(*shown)) == [(0, 2, "AA"), (2, 4, "AA"), (4, 6, "BB"), (6, 8, "BB")]
+
+
+def test_no_subtitle_is_dropped_without_a_word(read):
+    text = srt("AA: Yes.", "BB: No.", "Who?")
+    assert len(read(text.replace("02,000 --> 00:00:04", "02,000 --> 00:00:01"))) == 2
+    assert [note.rpartition(": ")[2] for note in read.notes] == ["1.", "1 of 2."]
+    with pytest.raises(SeatwiseError, match="line 6: these times cannot be read"):
+        read(text.replace("00:00:04,000\n", "00:00:O4,000\n"))
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["Aa (Trinidad and Tobago)", "Aa (R & D)", "Aa | Sales and Radio", "Aa (Radio 1)", "Aa R & D"],
+)
+def test_a_display_name_may_say_where_someone_is_from(read, name):
+    assert speakers(read(srt(f"<v {name}>Yes.", "<v Aa and Bb>No."))) == [name, None]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["Speaker A"],
+        ["spk_0", "Sprecher 2", "Unknown Speaker 3", "Спикер 1", "話者１"],
+        ["Puhuja A", "Puhuja B"],
+        ["话者A", "话者B"],
+        ["Intervenant", "Invité II"],
+    ],
+)
+def test_labels_are_told_from_names_in_any_language(labels):
+    assert placeholders_among([*labels, "Zoë X", "Aa (Radio 1)", "李"]) == set(labels)
 
 
 @pytest.mark.parametrize(
@@ -160,6 +241,13 @@ def test_the_transcript_of_something_else_is_refused(read):
             "09:30:04\tSpeaker B\tON\n09:30:06\tSpeaker B\tOFF\n",
             "09:30",
         ),
+        ("Nom;Début;Fin\nSpeaker Å;1;3,5\nSpeaker B;4;6\n", None),
+        ("Voornaam;Naam;Begin (ms);Duur (ms)\nSpeaker;Å;1000;2500\nSpeaker;B;4000;2000\n", None),
+        (
+            "Zeit;Redner;Mikrofon\n1;Speaker Å;ein\n3,5;Speaker Å;aus\n"
+            "4;Speaker B;an\n6;Speaker B;aus",
+            None,
+        ),
     ],
 )
 def test_every_form_of_microphone_log_gives_the_same_turns(read, text, starts_at):
@@ -177,6 +265,28 @@ def test_every_form_of_microphone_log_gives_the_same_turns(read, text, starts_at
 def test_a_bad_row_of_a_log_is_named(read, row, message):
     with pytest.raises(SeatwiseError, match=message):
         read(f"name,start,end\n{row}\n", ".csv")
+
+
+def test_a_log_may_be_a_workbook(read):
+    book = openpyxl.Workbook()
+    book.active.append(["Name", "Start", "End"])
+    for start, end, name in TWO_TURNS:
+        book.active.append([name, *(time(9, 30, int(s), int(s % 1 * 1e6)) for s in (start, end))])
+    book.save(file := io.BytesIO())
+    assert read(file.getvalue(), ".xlsx", starts_at="09:30") == TWO_TURNS
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("time,name,state\n1,A,not active\n", "neither on nor off"),
+        ("time,name,state\n1,A,request on\n", "neither on nor off"),
+        ("name,start,end\nA,0.3958,0.3961\n", "parts of a day"),
+    ],
+)
+def test_a_log_that_could_be_misread_is_refused(read, text, message):
+    with pytest.raises(SeatwiseError, match=message):
+        read(text, ".csv")
 
 
 def test_a_spreadsheets_day_number_is_not_taken_for_seconds(read):

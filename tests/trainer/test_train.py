@@ -16,7 +16,7 @@ from seatwise.cli.options import opened
 from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.people import Person
 from seatwise.trainer.run import Method, Recording, trained
-from seatwise.trainer.speech.reading import SpeechFiles
+from seatwise.trainer.speech.reading import SpeechFiles, TextFile
 from seatwise.trainer.tracking.tracker import VideoTracker
 from tests.harness import Site
 from tests.trainer.recordings import (
@@ -29,7 +29,7 @@ from tests.trainer.recordings import (
     write_video,
 )
 
-FIRST, SECOND = "Speaker Å", "Speaker B"
+FIRST, SECOND = "Åsa Example", "Other Sample"
 
 pytestmark = pytest.mark.usefixtures("models")
 
@@ -102,25 +102,26 @@ def test_enrolling_matches_known_people_and_refuses_a_clash(again, data, tmp_pat
         with opened(site.config) as (_, gallery):
             return {person.name: len(gallery.samples(person.id)) for person in gallery.people()}
 
-    enrol("s1/5.mp4", "Å, SPEAKER")
+    enrol("s1/5.mp4", "EXAMPLE, Åsa")
     enrol("s2/1.mp4", SECOND)
     before = counts()
     result, _ = train(*again, "--enroll", *config)
     assert result.exit_code == 1 and "this name with another face" in result.stderr
     after = counts()
     assert after.keys() == before.keys() and after[SECOND] == before[SECOND]
-    assert after["Å, SPEAKER"] > before["Å, SPEAKER"]
+    assert after["EXAMPLE, Åsa"] > before["EXAMPLE, Åsa"]
 
     enrol("s30/4.mp4", "Someone Else")
     assert "knows this face as Someone Else" in train(*again, "--enroll", *config)[0].stderr
-    assert train(*again, "--enroll", "--skip", "speaker b", *config)[0].exit_code == 0
-    assert counts()["Å, SPEAKER"] == after["Å, SPEAKER"]
+    assert train(*again, "--enroll", "--skip", "other sample", *config)[0].exit_code == 0
+    assert counts()["EXAMPLE, Åsa"] == after["EXAMPLE, Åsa"]
 
 
 @pytest.mark.parametrize(
     ("label", "message"),
     [
         ("SPEAKER_04", "not a person's name"),
+        ("Speaker A", "not a person's name"),
         ("+1 555 0100", "not a person's name"),
         ("Conference Room 2", "not a person's name"),
         ("Placeholder, First", "has declined"),
@@ -134,6 +135,24 @@ def test_labels_and_people_who_declined_are_not_enrolled(again, tmp_path, label,
         result, _ = train(again[0], log, again[2], "--enroll", "-c", site.config)
         assert result.exit_code == 1 and message in result.stderr
         assert len(gallery.people()) == 1 and not gallery.sample_counts()
+
+
+def test_the_gallery_names_a_silent_guest_and_enrols_nothing_more_of_them(again, data, tmp_path):
+    with Site(tmp_path / "site") as site:
+        site.run("enroll", data / "grid" / "s34" / "1.mp4", "--name", "Silent Guest")
+    result, tracks = train(*again, "--enroll", "-c", site.config)
+    assert names(tracks) == [FIRST, SECOND, "Silent Guest"]
+    assert "Known to the gallery: Silent Guest" in result.stdout
+    assert "Enrolled Silent" not in result.stdout
+
+
+def test_transport_streams_that_were_joined_keep_their_speakers(talks, tmp_path):
+    frames, cues = speaker_view([(FIRST, talks("s1")), (SECOND, talks("s30"))])
+    halves = frames[: len(frames) // 2], frames[len(frames) // 2 :]
+    parts = (write_video(tmp_path / "part.ts", half).read_bytes() for half in halves)
+    (video := tmp_path / "joined.ts").write_bytes(b"".join(parts))
+    result, tracks = train(video, write_srt(tmp_path / "v.srt", cues), tmp_path / "out")
+    assert names(tracks) == [FIRST, SECOND] and "cut short" not in result.stderr
 
 
 def test_a_folder_of_other_files_is_left_as_it_is(meeting, tmp_path):
@@ -176,7 +195,7 @@ def test_an_interrupted_run_goes_on_from_where_it_stopped(meeting, tmp_path, mon
         steps.close()
         raise KeyboardInterrupt
 
-    recordings = [Recording(meeting[0], SpeechFiles(meeting[1]))]
+    recordings = [Recording(meeting[0], SpeechFiles(TextFile.at(meeting[1])))]
     with pytest.raises(KeyboardInterrupt), trained(recordings, tmp_path, Method(), interrupted):
         pass
     starts_s, pieces = [], VideoTracker.pieces

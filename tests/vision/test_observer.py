@@ -7,11 +7,10 @@ import cv2
 import numpy as np
 import pytest
 
-from seatwise.capture.pictures import RotatedPicture
 from seatwise.config.file import Config
 from seatwise.config.seats import CameraConfig
 from seatwise.domain.looks import Attention, CameraHealth
-from seatwise.domain.picture import ArrayPicture
+from seatwise.domain.picture import ArrayPicture, RotatedPicture
 from seatwise.live.replay import SEAT, replay
 from seatwise.recognition.classifiers import fit_classifier
 from seatwise.tools.demo.stage import Stage
@@ -252,3 +251,9 @@ def test_without_an_outline_a_hidden_sitter_who_moves_is_not_a_vacancy(neural, c
 def test_the_papers_spacing_takes_one_detection_in_ten(classic):
     images = [Stage().draw(actor(NAMES[0]), 0)] * 25
     assert described(looks(classic, images, Attention(0.04, 0), 0.04, spacing=10)) == [0, 10, 20]
+
+
+def test_a_face_before_an_upside_down_camera_gets_no_vector(neural, in_one_place):
+    image = cv2.resize(cv2.rotate(in_one_place["first"], cv2.ROTATE_180), (640, 640))
+    faces = [face for one in looks(neural, [image] * 3, Attention(2, 0)) for face in one.faces]
+    assert faces and all(face.vector is None for face in faces)

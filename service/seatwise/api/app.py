@@ -21,6 +21,7 @@ from seatwise.api import (
     meetings,
     monitoring,
     people,
+    recordings,
     seats,
     speakers,
 )
@@ -39,6 +40,7 @@ from seatwise.live.corrections import Corrections
 from seatwise.live.drafts import OpenDrafts
 from seatwise.live.live_room import LiveRoom
 from seatwise.live.recogniser import Recogniser
+from seatwise.live.recordings import Recordings
 from seatwise.live.speakers import Speakers
 from seatwise.people.search import PeopleSearch
 
@@ -69,6 +71,7 @@ def make_app(
         people.routes(live, recogniser, search, drafts),
         people.learning_routes(live, recogniser),
         enrolment.routes(drafts, live.config.data_dir),
+        recordings.routes(Recordings(live, recogniser, drafts), live.config.data_dir),
         enrolment.batch_routes(recogniser),
         audit_log.routes(gallery),
         monitoring.cluster_routes(describe_cluster),

@@ -14,6 +14,7 @@ from seatwise.api.people import People, PersonJson
 from seatwise.api.replies import content
 from seatwise.domain.looks import CameraHealth
 from seatwise.domain.names import is_found, plain_words, search_text
+from seatwise.domain.people import Person
 from seatwise.enrolment.readiness import AttendeeCheck
 from seatwise.live.backups import Backups
 from seatwise.live.live_room import LiveRoom
@@ -56,6 +57,7 @@ class Readiness(BaseModel):
     lacking_photo: People
     lacking_consent: People
     same_face: list[list[PersonJson]] = Field(description="Pairs who seem to have one face.")
+    lookalikes: list[list[PersonJson]] = Field(description="Other pairs that a seat would confuse.")
     faces_to_compare: int = Field(description="Until this is 0, more such pairs may turn up.")
     cameras: list[FailingCamera]
     warnings: list[str] = Field(description="Of the installation, each with its fix.")
@@ -135,13 +137,17 @@ def routes(
 
     def readiness(cameras: list[FailingCamera]) -> Readiness:
         report = attendees.report()
-        pairs = report.same_face[:MAX_LISTED]
+
+        def shown(pairs: list[list[Person]]) -> list[list[PersonJson]]:
+            return [[PersonJson.of(gallery, one) for one in pair] for pair in pairs[:MAX_LISTED]]
+
         return Readiness(
             attendees=report.attendees,
             declined=report.declined,
             lacking_photo=People.of(gallery, report.lacking_photo, 0, MAX_LISTED),
             lacking_consent=People.of(gallery, report.lacking_consent, 0, MAX_LISTED),
-            same_face=[[PersonJson.of(gallery, person) for person in pair] for pair in pairs],
+            same_face=shown(report.same_face),
+            lookalikes=shown(report.lookalikes),
             faces_to_compare=report.faces_to_compare,
             cameras=cameras,
             warnings=([NO_PRINT_MODEL] if live.lacking_print_model else []) + backups.warnings(),

@@ -1,21 +1,16 @@
 """Enrolment: filling a draft, previewing it, storing it as a batch, and undoing that."""
 
 import asyncio
-import tempfile
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import IO, Annotated, Any
+from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
-from starlette.requests import ClientDisconnect
 
 from seatwise.api.access import OPERATORS, Operator
 from seatwise.api.auditing import Logged, audited, note
-from seatwise.api.middleware import MAX_BODY_BYTES, allow_body
 from seatwise.api.replies import Id, content
-from seatwise.domain.errors import StorageError
+from seatwise.api.uploads import ENCODING, RAW_BODY, FileName, draft_step, received
 from seatwise.enrolment import archives, tables
 from seatwise.enrolment.draft import Decision
 from seatwise.enrolment.preview import Preview
@@ -27,11 +22,6 @@ from seatwise.people import undo
 from seatwise.people.editing import StrictModel
 from seatwise.storage.audit import Action
 from seatwise.storage.batches import Batch
-
-RAW_BODY: dict[str, Any] = {
-    "requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string"}}}}
-}
-FileName = Annotated[str, Query(min_length=1, max_length=1000, description="Its name or path.")]
 
 
 class DraftId(BaseModel):
@@ -72,14 +62,9 @@ class StrayFile(StrictModel):
     name: str
 
 
-def _step(action: Action, logged: Logged = Logged.ALWAYS) -> dict[str, Any]:
-    """The options of a route that changes a draft."""
-    return {"status_code": 204, "dependencies": audited(action, logged)}
-
-
 def routes(drafts: OpenDrafts, data_dir: Path) -> APIRouter:
     router = APIRouter(prefix="/api/v1/drafts", tags=["enrolment"], dependencies=OPERATORS)
-    editing = _step(Action.EDIT_DRAFT, Logged.ONCE)
+    editing = draft_step(Action.EDIT_DRAFT, Logged.ONCE)
 
     @router.post("", status_code=201, dependencies=audited(Action.START_ENROLMENT))
     async def start_enrolment(body: NewDraft, request: Request) -> DraftId:
@@ -88,17 +73,17 @@ def routes(drafts: OpenDrafts, data_dir: Path) -> APIRouter:
         note(request, draft=draft, person=body.person)
         return DraftId(id=draft)
 
-    @router.put("/{draft}/roster", openapi_extra=RAW_BODY, **_step(Action.UPLOAD_ROSTER))
+    @router.put("/{draft}/roster", openapi_extra=RAW_BODY, **draft_step(Action.UPLOAD_ROSTER))
     async def upload_roster(
         draft: Id,
         request: Request,
         name: FileName = "The roster",
-        encoding: Annotated[str, Query(pattern=r"^[\w-]{1,30}$")] = "utf-8-sig",
+        encoding: Annotated[str, Query(pattern=ENCODING)] = "utf-8-sig",
         column: Annotated[list[str] | None, Query(description="As `HEADING=USE`.")] = None,
     ) -> None:
         """The body is a CSV or XLSX file. It takes the place of everything in the draft."""
         drafts.get(draft)  # so that nothing is uploaded in vain
-        async with _received(request, tables.MAX_TABLE_BYTES, data_dir) as file:
+        async with received(request, tables.MAX_TABLE_BYTES, data_dir) as file:
             await drafts.set_roster(draft, file, name, encoding, chosen_columns(column or ()))
 
     @router.put("/{draft}/columns", **editing)
@@ -107,7 +92,7 @@ def routes(drafts: OpenDrafts, data_dir: Path) -> APIRouter:
         await drafts.set_columns(draft, body.columns)
 
     @router.post(
-        "/{draft}/files", openapi_extra=RAW_BODY, **_step(Action.UPLOAD_PHOTOS, Logged.ONCE)
+        "/{draft}/files", openapi_extra=RAW_BODY, **draft_step(Action.UPLOAD_PHOTOS, Logged.ONCE)
     )
     async def upload_photos(
         draft: Id,
@@ -116,14 +101,17 @@ def routes(drafts: OpenDrafts, data_dir: Path) -> APIRouter:
         entry: Annotated[
             int | None, Query(description="The key of the entry that it is of.")
         ] = None,
+        zip_encoding: Annotated[
+            str | None, Query(pattern=ENCODING, description="Of names in a ZIP, if not Unicode.")
+        ] = None,
     ) -> None:
         """The body is a photo, a clip, or a ZIP of them. It returns once they are examined."""
         drafts.get(draft)  # so that nothing is uploaded in vain
         max_bytes = archives.MAX_ARCHIVE_BYTES if archives.is_zip(name) else MAX_UPLOAD_BYTES
-        async with _received(request, max_bytes, data_dir) as file:
-            await drafts.add_upload(draft, file, name, entry)
+        async with received(request, max_bytes, data_dir) as file:
+            await drafts.add_upload(draft, file, name, entry, zip_encoding)
 
-    @router.delete("/{draft}/files", **_step(Action.LEAVE_PHOTO_OUT))
+    @router.delete("/{draft}/files", **draft_step(Action.LEAVE_PHOTO_OUT))
     async def leave_photo_out(draft: Id, name: FileName) -> None:
         drafts.get(draft).draft.leave_out(name)
 
@@ -136,7 +124,7 @@ def routes(drafts: OpenDrafts, data_dir: Path) -> APIRouter:
         """Say that a file which fitted nobody is of this entry."""
         drafts.get(draft).draft.give(body.name, key)
 
-    @router.post("/{draft}/capture", **_step(Action.CAPTURE_FACES))
+    @router.post("/{draft}/capture", **draft_step(Action.CAPTURE_FACES))
     async def capture_faces(draft: Id, body: Capture, request: Request) -> None:
         """From the seats' cameras. It returns when done. Call it again to retry failures."""
         note(request, seat=body.seat)
@@ -163,7 +151,7 @@ def routes(drafts: OpenDrafts, data_dir: Path) -> APIRouter:
         """All at once, as a batch with the draft's id."""
         return await drafts.store(draft, terms, operator)
 
-    @router.delete("/{draft}", **_step(Action.DISCARD_ENROLMENT))
+    @router.delete("/{draft}", **draft_step(Action.DISCARD_ENROLMENT))
     async def discard_enrolment(draft: Id) -> None:
         drafts.discard(draft)
 
@@ -183,27 +171,9 @@ def batch_routes(recogniser: Recogniser) -> APIRouter:
         """What undoing it would do."""
         return await asyncio.to_thread(undo.preview_undo, recogniser.gallery, batch)
 
-    @router.delete("/{batch}", **_step(Action.UNDO_BATCH, Logged.IF_REFUSED))
+    @router.delete("/{batch}", **draft_step(Action.UNDO_BATCH, Logged.IF_REFUSED))
     async def undo_batch(batch: Id, operator: Operator) -> None:
         """Erase the samples and people that only it brought in, and put back what it changed."""
         await recogniser.change_gallery(undo.undo_batch, batch, operator)
 
     return router
-
-
-@asynccontextmanager
-async def _received(request: Request, max_bytes: int, folder: Path) -> AsyncIterator[IO[bytes]]:
-    """A large body goes to a file that has no name, so not even a crash leaves it behind."""
-    allow_body(request, max_bytes)
-    with tempfile.SpooledTemporaryFile(MAX_BODY_BYTES, dir=str(folder)) as file:
-        try:
-            async for chunk in request.stream():
-                await asyncio.to_thread(file.write, chunk)
-        except ClientDisconnect:
-            raise HTTPException(400, "The upload was cut short. Send it again.") from None
-        except OSError as error:
-            raise StorageError(
-                f"Cannot hold the upload in {folder}: {error.strerror}. Send a folder instead."
-            ) from None
-        file.seek(0)
-        yield file

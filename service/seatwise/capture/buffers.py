@@ -20,6 +20,8 @@ class Frame:
     """On the monotonic clock."""
     stirred: bool
     """True if a packet since the previous frame was large enough to be a new scene."""
+    pixel_shape: float = 1.0
+    """A pixel's width over its height, as the codec states it."""
 
 
 class PacketCue(Enum):

@@ -8,8 +8,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from seatwise.capture.buffers import Frame, FrameBuffer, JpegBuffer, PacketCue
-from seatwise.capture.pictures import RotatedPicture
+from seatwise.capture.display import Display
 from seatwise.config.seats import CameraConfig
+from seatwise.domain.picture import RotatedPicture
 
 SILENCE_S = 5
 """A camera that sends nothing for this long is lost."""
@@ -35,7 +36,8 @@ class Camera(ABC):
         self.relaxed = False
         """Set it while pictures may come a fraction of a second late, if that is cheaper."""
         self._cue = cue
-        self._rotation: int = config.rotation
+        self._display: Display | None = None
+        """What a file says about showing it. A stream has only its codec's pixel shape."""
         self._fault: str | None = None
         self._heard_at = time.monotonic()
         self._stopping = False
@@ -68,7 +70,8 @@ class Camera(ABC):
         frame = self.buffer.frame(now, max_age_s)
         if frame is None:
             return None
-        return replace(frame, picture=RotatedPicture(frame.picture, self._rotation))
+        shown = (self._display or Display(frame.pixel_shape)).show(frame.picture)
+        return replace(frame, picture=RotatedPicture(shown, self.config.rotation))
 
     @abstractmethod
     def _receive(self) -> None:

@@ -11,7 +11,7 @@ from av.video.stream import VideoStream
 
 from seatwise.capture.buffers import JpegBuffer
 from seatwise.capture.camera import SILENCE_S, Camera, CameraFault
-from seatwise.capture.clip import open_clip, rotation_of
+from seatwise.capture.clip import Timeline, display_of, open_clip, packets_of
 from seatwise.capture.gop_buffer import GopBuffer
 from seatwise.domain.errors import Refused
 
@@ -35,8 +35,8 @@ RTSP_ADVICE: dict[type[Exception], str] = {
 class _Demuxing(Camera):
     """A camera whose packets come from an FFmpeg container."""
 
-    def _hold(self, container: InputContainer, packets: Iterator[av.Packet[VideoStream]]) -> None:
-        codec = container.streams.video[0].codec_context
+    def _hold(self, stream: VideoStream, packets: Iterator[av.Packet[VideoStream]]) -> None:
+        codec = stream.codec_context
         if codec is None:
             raise CameraFault("sends a format that cannot be decoded; set it to H.264")
         self.buffer = buffer = JpegBuffer() if codec.name == "mjpeg" else GopBuffer(codec)
@@ -69,7 +69,7 @@ class RtspCamera(_Demuxing):
             with av.open(self.config.source.address, options=options) as container:
                 if not container.streams.video:
                     raise CameraFault("has no video; check the path")
-                self._hold(container, self._in_bursts(container))
+                self._hold(container.streams.video[0], self._in_bursts(container))
         except av.FFmpegError as error:
             general = f"cannot be read ({error.strerror}); check the address and the network"
             raise CameraFault(RTSP_ADVICE.get(type(error), general)) from None
@@ -104,7 +104,7 @@ class DeviceCamera(_Demuxing):
     def _receive(self) -> None:
         try:
             with self._open() as container:
-                self._hold(container, container.demux(video=0))
+                self._hold(container.streams.video[0], container.demux(video=0))
         except av.FFmpegError as error:
             raise CameraFault(
                 f"cannot be read ({error.strerror}); check that it is plugged in and free, and "
@@ -127,22 +127,17 @@ class FileCamera(_Demuxing):
     def _receive(self) -> None:
         path = Path(self.config.source.address)
         try:
-            with open_clip(path) as container:
-                first = next(container.decode(video=0), None)
-            if first is None:
-                raise CameraFault("has no pictures; use another file")
-            self._rotation = (self.config.rotation + rotation_of(first)) % 360
-            with open_clip(path) as container:
-                self._hold(container, self._paced(container))
+            self._display = display_of(path)
+            with open_clip(path) as stream:
+                self._hold(stream, self._paced(stream))
         except Refused as refusal:
             raise CameraFault(f"cannot be played: {refusal}") from None
 
-    def _paced(self, container: InputContainer) -> Iterator[av.Packet[VideoStream]]:
-        due, previous_s = time.monotonic(), None
-        for packet in container.demux(video=0):
-            time_s = _seconds(packet)
-            step_s = 0.04 if time_s is None or previous_s is None else time_s - previous_s
-            due, previous_s = due + min(max(step_s, 0.001), 2), time_s
+    def _paced(self, stream: VideoStream) -> Iterator[av.Packet[VideoStream]]:
+        timeline, due, previous_s = Timeline(stream), time.monotonic(), 0.0
+        for packet in packets_of(stream):
+            time_s = timeline.seconds(packet.dts)
+            due, previous_s = due + min(max(time_s - previous_s, 0.001), 2), time_s
             time.sleep(max(due - time.monotonic(), 0))
             yield packet
 

@@ -11,6 +11,7 @@ from av.video.frame import PictureType
 from av.video.stream import VideoStream
 
 from seatwise.capture.buffers import Frame, PacketCue
+from seatwise.capture.display import pixel_shape_of
 from seatwise.capture.pictures import MAX_PIXELS, VideoPicture
 
 RECENT_PACKETS = 50
@@ -91,6 +92,7 @@ class GopBuffer:
 
         self._decoder: VideoCodecContext | None = None
         self._decoded = -1
+        self._pixel_shape = 1.0
         self._shown_pts: int | None = None
         self._failures = 0  # of keyframes in a row to give a picture by themselves
 
@@ -159,7 +161,9 @@ class GopBuffer:
             return None  # a B-frame from before the picture that a flush gave early
         self._shown_pts = decoded.pts
         picture = VideoPicture(decoded)
-        return None if picture.has_gaps else Frame(picture, held[-1].received_at, stirred)
+        if picture.has_gaps:
+            return None
+        return Frame(picture, held[-1].received_at, stirred, self._pixel_shape)
 
     def _decode(
         self, held: list[_BufferedPacket], keep: bool, resumes: bool
@@ -179,6 +183,7 @@ class GopBuffer:
                 keep = keep and packet is not None
         except av.FFmpegError:
             sound = False
+        self._pixel_shape = pixel_shape_of(self._decoder)
         if last is None and not resumes:
             self._failures += 1
         if not (keep and sound):

@@ -1,4 +1,4 @@
-"""Pictures over decoded video, over JPEG bytes, and turned upright."""
+"""Pictures over decoded video and over JPEG bytes."""
 
 import io
 from functools import cache
@@ -14,7 +14,6 @@ from seatwise.domain.picture import Image, Picture, resize
 
 MAX_PIXELS = 4096 * 4096
 BT709, FULL_RANGE = 1, 2  # FFmpeg's AVCOL_SPC_BT709 and AVCOL_RANGE_JPEG
-TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
 class VideoPicture(Picture):
@@ -114,28 +113,3 @@ class JpegPicture(Picture):
 def to_bgr(image: PIL.Image.Image) -> Image:
     pixels = (image if image.mode == "RGB" else image.convert("RGB")).tobytes("raw", "BGR")
     return np.frombuffer(pixels, np.uint8).reshape(image.height, image.width, 3)
-
-
-class RotatedPicture(Picture):
-    """A picture turned clockwise."""
-
-    def __init__(self, picture: Picture, rotation: int) -> None:
-        self._picture, self._rotation = picture, rotation
-        self.width, self.height = picture.width, picture.height
-        if rotation % 180:
-            self.width, self.height = picture.height, picture.width
-
-    def cut(self, left: int, top: int, right: int, bottom: int, size: tuple[int, int]) -> Image:
-        width, height = self._picture.width, self._picture.height
-        match self._rotation:
-            case 0:
-                return self._picture.cut(left, top, right, bottom, size)
-            case 90:
-                image = self._picture.cut(top, height - right, bottom, height - left, size[::-1])
-            case 180:
-                image = self._picture.cut(
-                    width - right, height - bottom, width - left, height - top, size
-                )
-            case _:
-                image = self._picture.cut(width - bottom, left, width - top, right, size[::-1])
-        return cast(Image, cv2.rotate(image, TURNS[self._rotation]))

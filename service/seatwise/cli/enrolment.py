@@ -93,6 +93,9 @@ def enroll_roster(
         bool, typer.Option("--whole-list", help="These are all of today's attendees.")
     ] = False,
     encoding: Annotated[str, typer.Option(help="Of a CSV file, such as cp1252.")] = "utf-8-sig",
+    zip_encoding: Annotated[
+        str | None, typer.Option(help="Of the names in a ZIP, if not Unicode, such as cp850.")
+    ] = None,
     column: Columns = None,
     approve: Approve = None,
     dry_run: DryRun = False,
@@ -110,7 +113,7 @@ def enroll_roster(
 
     terms = parsed(Terms, notice=consent, erase_on=erase_on, whole_list=whole_list)
     os.nice(BACKGROUND_NICENESS)
-    with opened(config_file) as (config, gallery), files_under(photos or []) as files:
+    with opened(config_file) as (config, gallery), files_under(photos or [], zip_encoding) as files:
         if str(roster) == "known":
             draft = Draft([Entry.of(person) for person in gallery.people()])
         else:

@@ -22,7 +22,9 @@ def train(
     videos: Annotated[list[Path], typer.Argument(metavar="VIDEO...", help="The recordings.")],
     subtitles: Annotated[
         list[Path],
-        typer.Option(help="SRT, WebVTT, ASS, or a microphone log (.csv). Once for each video."),
+        typer.Option(
+            help="SRT, WebVTT, ASS, or a microphone log (CSV, XLSX). Once for each video."
+        ),
     ],
     out: Annotated[Path, typer.Option(help="The folder for the results. A run resumes from it.")],
     transcript: Annotated[
@@ -61,27 +63,31 @@ def train(
     from seatwise.domain.names import name_key
     from seatwise.enrolment.storing import Terms
     from seatwise.trainer.output.enrolling import enrol_speakers, propose
+    from seatwise.trainer.output.people import with_known_names
     from seatwise.trainer.output.report import write_report, write_tracks
     from seatwise.trainer.run import Method, Recording, trained
-    from seatwise.trainer.speech.reading import SpeechFiles
+    from seatwise.trainer.speech.reading import SpeechFiles, TextFile
     from seatwise.vision.engine import load_engine
 
     _one_each(subtitles, videos, "--subtitles")
     transcripts = _one_each(transcript, videos, "--transcript")
     starts = _one_each(starts_at, videos, "--starts-at")
     recordings = [
-        Recording(video, SpeechFiles(*files, encoding))
-        for video, files in zip(
-            videos, zip(subtitles, transcripts, starts, strict=True), strict=True
+        Recording(
+            video,
+            SpeechFiles(TextFile.at(own), TextFile.at(text) if text else None, start, encoding),
         )
+        for video, own, text, start in zip(videos, subtitles, transcripts, starts, strict=True)
     ]
     terms = parsed(Terms, notice=consent)
     with ExitStack() as stack:
-        if enroll:
+        if has_room := enroll or config_file.exists():
             config, gallery = stack.enter_context(opened(config_file))
             sampler = load_engine(config.engine, config.recognition)
         method = Method(engine, model, sync)
         result = stack.enter_context(trained(recordings, out, method, with_progress))
+        if has_room:
+            result = with_known_names(result, gallery, sampler, config.recognition)
         write_tracks(result, out / "tracks.jsonl")
 
         skipped = {name_key(name) for name in skip or ()}
@@ -95,7 +101,13 @@ def train(
             _annotate(result, out, blur)
         if enroll:
             stored, refusals = enrol_speakers(
-                gallery, sampler, proposals, videos[0].name, terms, local_operator()
+                gallery,
+                sampler,
+                proposals,
+                result.placeholders,
+                videos[0].name,
+                terms,
+                local_operator(),
             )
             _tell(gallery.people(stored.person_ids), refusals)
             show_stored(asdict(stored))
@@ -121,6 +133,8 @@ def _summarise(result: Result, out: Path) -> None:
         f"Tracks: {len(result.tracks)}. Named: {len(result.tracks) - len(result.of(None))}. "
         f"Speakers found: {len(result.speakers) - len(unseen)} of {len(result.speakers)}."
     )
+    if result.known:
+        print(printable(f"Known to the gallery: {'; '.join(result.known)}."))
     if unseen:
         print(printable(f"Not clearly seen speaking: {'; '.join(unseen)}."))
     print(printable(f"Check the names in {out / 'report.html'}"))

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from seatwise.cli.options import DEFAULT_CONFIG, ConfigFile
+from seatwise.cli.options import DEFAULT_CONFIG, ConfigFile, opened
 from seatwise.cli.terminal import printable, with_progress
 
 
@@ -52,17 +52,32 @@ def evaluate(
     enrolling: Annotated[
         int, typer.Option("--enroll", min=1, help="How many of a person's files enrol them.")
     ] = 1,
+    use_gallery: Annotated[
+        bool, typer.Option("--gallery", help="Try every file against the room's own gallery.")
+    ] = False,
+    seat: Annotated[
+        int | None, typer.Option(help="The files are from this seat's camera: use its region.")
+    ] = None,
     config_file: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
-    """Measure recognition on your own people and cameras. The gallery is not touched."""
+    """Measure recognition on your own people and cameras. Nobody is enrolled by it."""
     from seatwise.config.file import Config, load_config
     from seatwise.tools.evaluation import report
     from seatwise.tools.evaluation.report import percent
 
     unconfigured = config_file == DEFAULT_CONFIG and not config_file.exists()
-    config = Config() if unconfigured else load_config(config_file)
-    found = report.evaluate(folder, config, enrolling, with_progress)
+    if use_gallery:
+        with opened(config_file) as (config, gallery):
+            found = report.evaluate(folder, config, enrolling, with_progress, gallery, seat)
+    else:
+        config = Config() if unconfigured else load_config(config_file)
+        found = report.evaluate(folder, config, enrolling, with_progress, seat_id=seat)
     report.write(found, out)
+    print(found["verdict"])
+    for one in found["enrol_again"]:
+        print(printable(f"Enrol {one['person']} again: {one['reason']}."))
+    if found["not_in_gallery"]:
+        print(printable(f"Tried only as strangers: {'; '.join(found['not_in_gallery'])}."))
     print(
         f"People: {found['people']}. Engine: {config.engine}. "
         f"Files refused: {len(found['refused'])}.\n"

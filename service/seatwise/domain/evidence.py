@@ -47,6 +47,10 @@ class FaceEvidence:
     """The window's average for that person."""
     strength: float = 0.0
     """The window's average log-odds for them, which still ranks where probabilities reach 1."""
+    closeness: float = 0.0
+    """The window's average of `CameraEvidence.closeness`."""
+    holds_in_one_camera: bool = True
+    """The name would stand even if the gallery were known to be from the room's cameras."""
     settled: bool = False
     """There were enough looks to call an unnamed face unknown."""
     distinct: bool = False
@@ -63,5 +67,8 @@ class FaceEvidence:
     """It has kept one pose at every look so far, as a picture would."""
     wants_life_check: bool = False
 
+    def unnamed(self) -> FaceEvidence:
+        return replace(self, person_id=None, resembles_id=None)
+
     def rejected_as(self, person_id: str) -> FaceEvidence:
-        return replace(self, person_id=None, resembles_id=None, rejected_id=person_id)
+        return replace(self.unnamed(), rejected_id=person_id)

@@ -18,6 +18,8 @@ Vector = NDArray[np.float32]
 Vectors = NDArray[np.float32]
 """(faces, features)."""
 
+LIVE = "live"
+"""The origin of a sample that was enrolled from a seat's camera."""
 LEARNED = "meeting"
 """The origin of a sample that was learned in a meeting, and not enrolled."""
 

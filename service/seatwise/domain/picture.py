@@ -17,6 +17,7 @@ Points = NDArray[np.float32]
 
 GRID_PX = 8
 """Cuts start on this grid, so that they fall on whole pixels of chroma planes and reduced JPEGs."""
+TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,6 +161,31 @@ class Region(Picture):
     def cut(self, left: int, top: int, right: int, bottom: int, size: tuple[int, int]) -> Image:
         across, down = self._left, self._top
         return self._picture.cut(left + across, top + down, right + across, bottom + down, size)
+
+
+class RotatedPicture(Picture):
+    """A picture turned clockwise."""
+
+    def __init__(self, picture: Picture, rotation: int) -> None:
+        self._picture, self._rotation = picture, rotation
+        self.width, self.height = picture.width, picture.height
+        if rotation % 180:
+            self.width, self.height = picture.height, picture.width
+
+    def cut(self, left: int, top: int, right: int, bottom: int, size: tuple[int, int]) -> Image:
+        width, height = self._picture.width, self._picture.height
+        match self._rotation:
+            case 0:
+                return self._picture.cut(left, top, right, bottom, size)
+            case 90:
+                image = self._picture.cut(top, height - right, bottom, height - left, size[::-1])
+            case 180:
+                image = self._picture.cut(
+                    width - right, height - bottom, width - left, height - top, size
+                )
+            case _:
+                image = self._picture.cut(width - bottom, left, width - top, right, size[::-1])
+        return cast(Image, cv2.rotate(image, TURNS[self._rotation]))
 
 
 def resize(image: Image, size: tuple[int, int]) -> Image:

@@ -1,6 +1,7 @@
 """Reads ZIP files in memory. Nothing is unpacked to the disk, so a path in one leads nowhere."""
 
 import lzma
+import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -69,10 +70,15 @@ def open_archive(file: IO[bytes], max_bytes: int = MAX_EXPANDED_BYTES) -> Iterat
         yield archive
 
 
-def files_of(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]]:
-    """Each file with its path, without what operating systems leave in archives."""
+def files_of(
+    archive: zipfile.ZipFile, encoding: str | None = None
+) -> list[tuple[str, zipfile.ZipInfo]]:
+    """Each file with its path, without what operating systems leave in archives.
+
+    `encoding` is that of names which are not in Unicode. Without it, they are `Refused`.
+    """
     members = [member for member in archive.infolist() if member.filename and not member.is_dir()]
-    return [(path, member) for member in members if not in_litter(path := _path(member))]
+    return [(path, member) for member in members if not in_litter(path := _path(member, encoding))]
 
 
 def is_zip(name: str) -> bool:
@@ -91,9 +97,16 @@ def read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         raise Refused("it is damaged inside the ZIP file; zip it again") from None
 
 
-def _path(member: zipfile.ZipInfo) -> str:
-    path = member.filename
-    if not member.flag_bits & UTF8_FLAG:
-        with suppress(UnicodeError):  # macOS writes UTF-8 and leaves the flag out
-            path = path.encode("cp437").decode()
-    return path.replace("\\", "/")
+def _path(member: zipfile.ZipInfo, encoding: str | None) -> str:
+    """`zipfile` reads the Unicode path field if there is one, and else assumes cp437."""
+    stored = member.orig_filename.encode("cp437", "replace")
+    has_field = struct.pack("<BL", 1, zlib.crc32(stored)) in member.extra  # its version and check
+    if member.flag_bits & UTF8_FLAG or has_field:
+        return member.filename.replace("\\", "/")
+    for likely in ("utf-8", encoding or "utf-8"):  # macOS writes UTF-8 and leaves the flag out
+        with suppress(UnicodeError, LookupError):
+            return stored.decode(likely).replace("\\", "/")
+    raise Refused(
+        "its file names are not Unicode; unpack it on the computer that made it, or give their "
+        "encoding (--zip-encoding), such as cp850 for Western Europe or cp852 for Central Europe"
+    )

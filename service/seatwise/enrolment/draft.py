@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from seatwise.domain.errors import NotFound, Refused
-from seatwise.domain.people import Person, Sample
+from seatwise.domain.people import LIVE, Person, Sample
 from seatwise.enrolment.matching import FileMatch, FileMatcher, mere_numbers
 from seatwise.enrolment.roster import Listing, Roster, RosterColumn
 
@@ -18,8 +18,6 @@ MAX_FILES = 20_000
 MAX_EXAMINED_STRAYS = 200
 """So many files that fit nobody are examined anyway, so that an operator can say whose they are."""
 NOT_EXAMINED = "it was not looked at; add it again"
-LIVE = "live"
-"""The origin of a face from a seat's camera."""
 
 Decision = Literal["skip", "approve", "new"]
 """Leave an entry out, store it despite a doubt, or store it as someone else of that name."""
@@ -103,8 +101,13 @@ class Draft:
 
     def set_roster(self, roster: Roster, source: str) -> None:
         """It takes the place of everything in the draft."""
-        self.source, self.columns = source, roster.columns
-        self._set_entries([Entry(listing) for listing in roster.listings])
+        self.set_entries([Entry(listing) for listing in roster.listings], source)
+        self.columns = roster.columns
+
+    def set_entries(self, entries: Sequence[Entry], source: str) -> None:
+        """They take the place of everything in the draft."""
+        self.source, self.columns = source, ()
+        self._set_entries(entries)
 
     def reread_roster(self, roster: Roster) -> None:
         """The same roster with its columns read differently. Files are matched again."""

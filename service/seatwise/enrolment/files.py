@@ -57,7 +57,9 @@ def by_person(
 
 
 @contextmanager
-def files_under(paths: Iterable[Path]) -> Iterator[list[InputFile]]:
+def files_under(
+    paths: Iterable[Path], zip_encoding: str | None = None
+) -> Iterator[list[InputFile]]:
     """The photos in these folders and ZIP files, or the paths themselves."""
     with ExitStack() as stack:
         files = []
@@ -66,7 +68,7 @@ def files_under(paths: Iterable[Path]) -> Iterator[list[InputFile]]:
                 for path in files_in(top):
                     if archives.is_zip(path.name):
                         files += stack.enter_context(
-                            files_in_zip(stack.enter_context(path.open("rb")))
+                            files_in_zip(stack.enter_context(path.open("rb")), zip_encoding)
                         )
                     else:
                         size = path.stat().st_size if path == top else 0
@@ -76,11 +78,11 @@ def files_under(paths: Iterable[Path]) -> Iterator[list[InputFile]]:
 
 
 @contextmanager
-def files_in_zip(file: IO[bytes]) -> Iterator[list[InputFile]]:
+def files_in_zip(file: IO[bytes], encoding: str | None) -> Iterator[list[InputFile]]:
     with archives.open_archive(file) as archive:
         yield [
             InputFile(name, member.file_size, partial(archives.read_member, archive, member))
-            for name, member in archives.files_of(archive)
+            for name, member in archives.files_of(archive, encoding)
         ]
 
 

@@ -9,9 +9,8 @@ from seatwise.domain.errors import Refused
 from seatwise.domain.people import Person
 from seatwise.enrolment.files import read_file
 from seatwise.enrolment.photos import portrait_of
-from seatwise.enrolment.vectors import current_faces
+from seatwise.enrolment.vectors import classifier_for, current_faces
 from seatwise.host.concurrency import in_order
-from seatwise.recognition.classifiers import fit_classifier
 from seatwise.storage.gallery import Gallery
 from seatwise.vision.engine import Engine
 
@@ -32,7 +31,7 @@ def identify_files(
     gallery: Gallery, engine: Engine, settings: RecognitionConfig, files: Iterable[Path]
 ) -> Iterator[Identity]:
     faces = current_faces(gallery, engine)
-    classifier = fit_classifier(engine.fingerprint, settings, faces.person_ids, faces.vectors)
+    classifier = classifier_for(faces, engine.fingerprint, settings)
 
     def identify(path: Path) -> Identity:
         try:

@@ -9,8 +9,8 @@ from seatwise.config.recognition import RecognitionConfig
 from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.people import LEARNED, Person, Sample, StoredSample
 from seatwise.enrolment.samples import varied
+from seatwise.enrolment.vectors import classifier_for
 from seatwise.people.erasure import changing_people
-from seatwise.recognition.classifiers import fit_classifier
 from seatwise.recognition.scores import Scores
 from seatwise.storage.audit import Action
 from seatwise.storage.gallery import Gallery
@@ -51,7 +51,7 @@ def learn(
     """Store the best of each person's candidates. Returns how many that were."""
     # Learned samples are left out, so that one mistake cannot lead to the next.
     originals = gallery.faces(fingerprint, except_origin=LEARNED)
-    judge = fit_classifier(fingerprint, DEFAULTS, originals.person_ids, originals.vectors)
+    judge = classifier_for(originals, fingerprint, DEFAULTS)
     added, outdated = 0, []
     for person_id in candidates.keys() & set(originals.person_ids):
         samples = [

@@ -5,8 +5,8 @@ import uuid
 import numpy as np
 
 from seatwise.domain.looks import CameraHealth, FaceFault, SeatLook, Seen
-from seatwise.domain.people import Sample
-from seatwise.enrolment.draft import LIVE, Source
+from seatwise.domain.people import LIVE, Sample
+from seatwise.enrolment.draft import Source
 from seatwise.enrolment.samples import SAMPLES_PER_CLIP, varied
 from seatwise.recognition.scores import Likeness
 

@@ -24,6 +24,7 @@ FORMATS = ("JPEG", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "BMP", "GIF", "PPM", "
 QUICK_SIDE_PX = 720
 """A large JPEG is first decoded at about this size, which is far faster and mostly enough."""
 AMPLE_FACE_PX = 90
+JPEG_START, JPEG_SCAN, JPEG_END = b"\xff\xd8", b"\xff\xda", b"\xff\xd9"
 
 pi_heif.register_heif_opener()
 warnings.filterwarnings("ignore", module="PIL")  # a refusal says what matters
@@ -43,12 +44,12 @@ def portrait_of(engine: Engine, content: bytes) -> Portrait:
 
 
 def read_photo(content: bytes, least_side_px: int | None = None) -> tuple[Picture, bool]:
-    """The upright picture, and whether it was decoded at a reduced size."""
+    """The picture, turned as its metadata says, and whether it was decoded at a reduced size."""
     try:
+        content += JPEG_END if _lacks_only_its_end(content) else b""
         image: PIL.Image.Image = PIL.Image.open(io.BytesIO(content), formats=FORMATS)
         full_size, pixels = image.size, image.width * image.height
-        if pixels > (MAX_JPEG_PIXELS if _is_plain_jpeg(image) else MAX_PIXELS):
-            raise PIL.Image.DecompressionBombError
+        _check_pixels(image)
         if least_side_px:
             image.draft(None, (least_side_px, least_side_px))
         elif pixels > MAX_PIXELS:
@@ -75,6 +76,29 @@ def is_heavy(content: bytes) -> bool:
         light = LIGHT_JPEG_PIXELS if _is_plain_jpeg(image) else LIGHT_PIXELS
         return image.width * image.height > light
     return False
+
+
+def _lacks_only_its_end(content: bytes) -> bool:
+    """Whether it is a whole JPEG without the end marker, as some cameras and scanners write.
+
+    With that marker added, a file that is cut short decodes too. But then other bytes in front of
+    the marker change the picture.
+    """
+    if not content.startswith(JPEG_START) or JPEG_END in content[content.rfind(JPEG_SCAN) :]:
+        return False
+
+    def decoded(padding: bytes) -> bytes:
+        with PIL.Image.open(io.BytesIO(content + padding + JPEG_END), formats=["JPEG"]) as image:
+            _check_pixels(image)
+            image.draft(None, (QUICK_SIDE_PX, QUICK_SIDE_PX))
+            return image.tobytes()
+
+    return decoded(b"") == decoded(b"\x5a" * 256)
+
+
+def _check_pixels(image: PIL.Image.Image) -> None:
+    if image.width * image.height > (MAX_JPEG_PIXELS if _is_plain_jpeg(image) else MAX_PIXELS):
+        raise PIL.Image.DecompressionBombError
 
 
 def _is_plain_jpeg(image: PIL.Image.Image) -> bool:

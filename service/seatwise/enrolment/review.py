@@ -51,8 +51,8 @@ class Proposal:
     strays: list[Source] = field(default_factory=list)
     """The sources whose face does not match the person's others."""
     warnings: list[str] = field(default_factory=list)
-    same_face_as: str | None = None
-    """The name of someone else who seems to have this very face."""
+    confused_with: str | None = None
+    """The name of someone else whom a seat could not tell from this face."""
     stored_samples: Sequence[StoredSample] = ()
     """Those that `known` has already."""
 
@@ -156,8 +156,7 @@ class Review:
                 other = fresh.get(found.person_id)
                 if person := other.person if other else self._gallery.person(found.person_id):
                     proposal.warnings.append(found.warning(person.label))
-                    if found.same_face:
-                        proposal.same_face_as = person.label
+                    proposal.confused_with = person.label
 
     def _identify(self, key: int, entry: Entry) -> Proposal:
         earlier_id = entry.person_id or entry.seen_as

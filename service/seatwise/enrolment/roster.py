@@ -1,33 +1,22 @@
 """Reads a list of attendees, or a seating plan, from CSV or XLSX."""
 
-import io
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
-from itertools import islice
-from typing import Any
 
 from seatwise.domain.errors import Refused, SeatwiseError
 from seatwise.domain.names import check_name, name_key, text_key, with_distinction
-from seatwise.enrolment.archives import open_archive
 from seatwise.enrolment.tables import (
+    MAX_ROWS,
     Row,
-    WrongEncoding,
-    check_size,
-    decode,
-    find_table,
     heading_key,
-    parse_table,
     places_of,
+    read_table,
 )
 from seatwise.people.dates import end_of, read_date, start_of
-
-MAX_ROWS, MAX_COLUMNS = 50_000, 200
-MAX_WORKBOOK_BYTES = 100_000_000
 
 
 def _words(text: str) -> tuple[str, ...]:
@@ -42,7 +31,7 @@ COLUMNS = {
     )
     + LAST,
     "first": _words(
-        "first name, firstname, given name, forename, first, vorname, prénom, voornaam"
+        "first name, firstname, given name, forename, first, vorname, prenom, voornaam"
     ),
     "last": LAST,
     "id": _words(
@@ -51,7 +40,7 @@ COLUMNS = {
     ),
     "title": _words("title, salutation, job title, titel, titre, fonction, functie, funktion"),
     "delegation": _words(
-        "delegation, délégation, country, organisation, organization, party, company, "
+        "delegation, country, organisation, organization, party, company, "
         "parti, partij, partei, fractie, fraktion, groupe, delegatie, pays, land"
     ),
     "file": _words(
@@ -137,7 +126,6 @@ def read_roster(
 
     `chosen` says what an operator wants some headings to be used as.
     """
-    check_size(content, source)
     uses = {text_key(heading): text_key(use) for heading, use in (chosen or {}).items()}
     if unknown := set(uses.values()) - {IGNORE, *COLUMNS}:
         known = ", ".join([*COLUMNS, IGNORE])
@@ -145,11 +133,7 @@ def read_roster(
     counts = Counter(use for use in uses.values() if use not in (IGNORE, *WISHES))
     if max(counts.values(), default=0) > 1:
         raise SeatwiseError("Two columns cannot be used as the same thing; ignore one of them")
-    if content.startswith(b"PK"):
-        rows = _workbook_rows(content, source, uses)
-    else:
-        text = _text(content, source, encoding)
-        rows = parse_table(text, partial(_places, uses), ["name"], source)
+    rows = read_table(content, partial(_places, uses), ["name"], source, encoding)
     if not rows:
         raise SeatwiseError(f"{source} lists nobody under its header")
     if len(rows) > MAX_ROWS:
@@ -199,58 +183,9 @@ def _use(column: str) -> str:
     return column.partition(" ")[0]
 
 
-def _text(content: bytes, source: str, encoding: str) -> str:
-    try:
-        text = decode(content, source, encoding)
-    except WrongEncoding as error:
-        raise SeatwiseError(
-            f"{error} (in Excel: 'CSV UTF-8') or as XLSX, or name its encoding"
-        ) from None
-    if text.count("\n") > 20 * MAX_ROWS:
-        raise SeatwiseError(f"{source} has over {MAX_ROWS:,} rows; split it")
-    return text
-
-
-def _workbook_rows(content: bytes, source: str, uses: Mapping[str, str]) -> list[Row]:
-    """Of the sheet that was open or, if that lists nobody, of the first visible one that does."""
-    import openpyxl
-
-    try:
-        with open_archive(io.BytesIO(content), MAX_WORKBOOK_BYTES), warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-            sheets = sorted(book.worksheets, key=lambda sheet: sheet is not book.active)
-            tables = [_cells(sheet) for sheet in sheets if sheet.sheet_state == "visible"]
-    except Refused as refusal:
-        raise SeatwiseError(f"{source}: {refusal}") from None
-    except Exception:  # openpyxl lets through whatever its parsers raise
-        raise SeatwiseError(f"{source} is not an XLSX workbook; save it as XLSX or CSV") from None
-    faults = []
-    for table in tables or [[]]:
-        try:
-            return find_table(table, partial(_places, uses), ["name"], source)
-        except SeatwiseError as fault:
-            faults.append(fault)
-    raise faults[0]
-
-
-def _cells(sheet: Any) -> list[list[str]]:
-    sheet.reset_dimensions()  # some programs declare them wrong
-    rows = [[_shown(cell) for cell in row[:MAX_COLUMNS]] for row in islice(sheet, 2 * MAX_ROWS)]
-    width = max(map(len, rows), default=0)
-    return [row + [""] * (width - len(row)) if any(row) else [] for row in rows]
-
-
-def _shown(cell: Any) -> str:
-    value = cell.value
-    if type(value) in (int, float) and value == int(value):
-        return str(int(value)).zfill(len(zeros) if set(zeros := cell.number_format) == {"0"} else 0)
-    return "" if value is None else str(value)
-
-
 def _listing(row: Row) -> Listing:
     cells = {column: " ".join(cell.split()) for column, cell in row.cells.items()}
-    name = _name(cells)
+    name = full_name(cells)
     cells = {column: "" if text_key(cell) in BLANK else cell for column, cell in cells.items()}
     listing = Listing(
         name,
@@ -275,7 +210,7 @@ def _whole(cell: str) -> str | None:
     return re.sub(r"^(\d+)\.0$", r"\1", cell) or None
 
 
-def _name(cells: Mapping[str, str]) -> str:
+def full_name(cells: Mapping[str, str]) -> str:
     """Beside a first name, a column called Name may hold the whole name or only the last."""
     name, first, last = (cells.get(column, "") for column in ("name", "first", "last"))
     if name and name != last and (last or f" {text_key(first)} " in f" {text_key(name)} "):

@@ -1,23 +1,28 @@
-"""Text files and tables as people save them: any usual separator, titles above the header."""
+"""Text files, and CSV and XLSX tables, as people save them: any separator, titles on top."""
 
 import csv
 import io
 import re
+import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from seatwise.domain.errors import SeatwiseError
-from seatwise.domain.names import text_key
+from seatwise.domain.errors import Refused, SeatwiseError
+from seatwise.domain.names import search_text, text_key
+from seatwise.enrolment.archives import open_archive
 
 MAX_TABLE_BYTES = 20_000_000
+MAX_ROWS, MAX_COLUMNS = 50_000, 200
+MAX_WORKBOOK_BYTES = 100_000_000
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 50
 
 Columns = Mapping[str, Collection[str]]
-"""Each column that is wanted, with the headings that mean it, in lower case."""
+"""Each column that is wanted, with the headings that mean it, as `heading_key` gives them."""
 FindPlaces = Callable[[Sequence[str]], dict[str, int]]
 """Given a row that may be the header: the wanted columns that it has, with their places."""
 
@@ -38,14 +43,14 @@ class WrongEncoding(SeatwiseError):
     """The bytes of a file are not text in the encoding that was tried."""
 
 
-def read_text(path: Path, encoding: str = "utf-8-sig") -> str:
+def read_content(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_TABLE_BYTES + 1)
     except OSError as error:
         raise SeatwiseError(f"Cannot read {path}: {error.strerror}") from error
     check_size(content, str(path))
-    return io.StringIO(decode(content, str(path), encoding), newline=None).read()
+    return content
 
 
 def check_size(content: bytes, source: str) -> None:
@@ -59,7 +64,7 @@ def decode(content: bytes, source: str, encoding: str) -> str:
     try:
         with suppress(UnicodeError):
             if "\0" not in (text := content.decode(encoding)):
-                return text
+                return io.StringIO(text, newline=None).read()
     except LookupError:
         raise SeatwiseError(f"There is no encoding {encoding}; try cp1252 or utf-16") from None
     kind = encoding.removesuffix("-sig").upper()
@@ -67,8 +72,8 @@ def decode(content: bytes, source: str, encoding: str) -> str:
 
 
 def heading_key(cell: str) -> str:
-    """The form in which headings are compared: "Start_Time (s)" reads as "start time"."""
-    return text_key(re.sub(r"\(.*?\)|[\W_]", " ", text_key(cell)))
+    """The form in which headings are compared: "Début_Parole (s)" reads as "debut parole"."""
+    return search_text(re.sub(r"\(.*?\)|\[.*?\]|[\W_]", " ", text_key(cell)))
 
 
 def places_of(columns: Columns, row: Iterable[str]) -> dict[str, int]:
@@ -80,6 +85,16 @@ def places_of(columns: Columns, row: Iterable[str]) -> dict[str, int]:
             if spelling in headings:
                 places[column] = headings.index(spelling)
     return places
+
+
+def read_table(
+    content: bytes, find: FindPlaces, required: Collection[str], source: str, encoding: str
+) -> list[Row]:
+    """The rows of a CSV or XLSX file."""
+    check_size(content, source)
+    if content.startswith(b"PK"):
+        return _workbook_rows(content, find, required, source)
+    return parse_table(_text(content, source, encoding), find, required, source)
 
 
 def parse_table(text: str, find: FindPlaces, required: Collection[str], source: str) -> list[Row]:
@@ -138,3 +153,54 @@ def _header(
         if places.keys() >= set(required) and len(places) > len(best[1]):
             best = index, places
     return best
+
+
+def _text(content: bytes, source: str, encoding: str) -> str:
+    try:
+        text = decode(content, source, encoding)
+    except WrongEncoding as error:
+        raise SeatwiseError(
+            f"{error} (in Excel: 'CSV UTF-8') or as XLSX, or name its encoding"
+        ) from None
+    if text.count("\n") > 20 * MAX_ROWS:
+        raise SeatwiseError(f"{source} has over {MAX_ROWS:,} rows; split it")
+    return text
+
+
+def _workbook_rows(
+    content: bytes, find: FindPlaces, required: Collection[str], source: str
+) -> list[Row]:
+    """Of the sheet that was open or, if that has no header, of the first visible one that does."""
+    import openpyxl
+
+    try:
+        with open_archive(io.BytesIO(content), MAX_WORKBOOK_BYTES), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            sheets = sorted(book.worksheets, key=lambda sheet: sheet is not book.active)
+            tables = [_cells(sheet) for sheet in sheets if sheet.sheet_state == "visible"]
+    except Refused as refusal:
+        raise SeatwiseError(f"{source}: {refusal}") from None
+    except Exception:  # openpyxl lets through whatever its parsers raise
+        raise SeatwiseError(f"{source} is not an XLSX workbook; save it as XLSX or CSV") from None
+    faults = []
+    for table in tables or [[]]:
+        try:
+            return find_table(table, find, required, source)
+        except SeatwiseError as fault:
+            faults.append(fault)
+    raise faults[0]
+
+
+def _cells(sheet: Any) -> list[list[str]]:
+    sheet.reset_dimensions()  # some programs declare them wrong
+    rows = [[_shown(cell) for cell in row[:MAX_COLUMNS]] for row in islice(sheet, 2 * MAX_ROWS)]
+    width = max(map(len, rows), default=0)
+    return [row + [""] * (width - len(row)) if any(row) else [] for row in rows]
+
+
+def _shown(cell: Any) -> str:
+    value = cell.value
+    if type(value) in (int, float) and value == int(value):
+        return str(int(value)).zfill(len(zeros) if set(zeros := cell.number_format) == {"0"} else 0)
+    return "" if value is None else str(value)

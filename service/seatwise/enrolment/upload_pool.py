@@ -12,9 +12,8 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from seatwise.config.recognition import EngineName, RecognitionConfig
@@ -23,7 +22,7 @@ from seatwise.enrolment.draft import Source
 from seatwise.enrolment.files import examine
 from seatwise.enrolment.photos import is_heavy
 from seatwise.enrolment.samples import is_clip
-from seatwise.host.concurrency import usable_cores
+from seatwise.host.concurrency import give_way, usable_cores
 from seatwise.vision.engine import load_engine
 
 MAX_PROCESSES = 2
@@ -105,8 +104,5 @@ def _prepare_process(heavy_turn: AbstractContextManager[object]) -> None:
             os._exit(0)
 
     _heavy_turn = heavy_turn
-    os.nice(19)
-    with suppress(OSError):  # if memory runs out, the kernel ends this process and not the room
-        Path("/proc/self/oom_score_adj").write_text("1000")
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    give_way()
     threading.Thread(target=end_with_daemon, daemon=True).start()

@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from datetime import UTC, datetime
 
+from seatwise.config.recognition import RecognitionConfig
 from seatwise.domain.people import Vector
 from seatwise.host.concurrency import in_order
+from seatwise.recognition.classifiers import fit_classifier
+from seatwise.recognition.scores import Classifier
 from seatwise.storage.gallery import Faces, Gallery
 from seatwise.vision.engine import Engine
 from seatwise.vision.portrait import describe_crop
@@ -21,7 +24,11 @@ def current_faces(
     if not (expired := set(gallery.due_for_erasure(datetime.now(UTC)))):
         return faces
     kept = [row for row, person_id in enumerate(faces.person_ids) if person_id not in expired]
-    return Faces([faces.person_ids[row] for row in kept], faces.vectors[kept])
+    return Faces([faces.person_ids[row] for row in kept], faces.vectors[kept], faces.at_seats)
+
+
+def classifier_for(faces: Faces, fingerprint: str, settings: RecognitionConfig) -> Classifier:
+    return fit_classifier(fingerprint, settings, faces.person_ids, faces.vectors, faces.at_seats)
 
 
 def fill_cache(

@@ -3,10 +3,12 @@
 import asyncio
 import logging
 import os
+import signal
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 AHEAD = 16
@@ -56,3 +58,11 @@ def call_each(listeners: Iterable[Callable[..., None]], *arguments: object) -> N
             listener(*arguments)
         except Exception:
             logging.getLogger(__name__).exception("A listener has failed")
+
+
+def give_way() -> None:
+    """Make this process a helper of the daemon, which gets the cores and the memory first."""
+    os.nice(19)
+    with suppress(OSError):  # if memory runs out, the kernel ends this process and not the room
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    signal.signal(signal.SIGINT, signal.SIG_IGN)

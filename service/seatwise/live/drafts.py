@@ -14,12 +14,14 @@ from pydantic import Field
 
 from seatwise.domain.errors import NotFound, Refused, SeatwiseError
 from seatwise.domain.names import check_name, text_key
+from seatwise.domain.people import LIVE, Sample
 from seatwise.enrolment import archives
-from seatwise.enrolment.draft import LIVE, MAX_FILES, Draft, Entry, Source
+from seatwise.enrolment.draft import MAX_FILES, Draft, Entry, Source
 from seatwise.enrolment.files import InputFile, files_in_zip
 from seatwise.enrolment.live_capture import LiveCapture
 from seatwise.enrolment.matching import people_in_paths
 from seatwise.enrolment.preview import Preview, preview_of
+from seatwise.enrolment.recording import Findings, SpeechUpload
 from seatwise.enrolment.review import Proposal, Review
 from seatwise.enrolment.roster import Listing, Roster, read_roster
 from seatwise.enrolment.storing import Stored, Terms, store_draft
@@ -65,6 +67,15 @@ class NewDraft(PersonDetails):
 
 
 @dataclass(slots=True)
+class OpenRecording:
+    """A draft's recording. While the trainer works on it, it has no findings and no fault."""
+
+    name: str
+    findings: Findings | None = None
+    fault: str | None = None
+
+
+@dataclass(slots=True)
 class OpenDraft:
     """A draft, and the progress of the work on it."""
 
@@ -78,6 +89,8 @@ class OpenDraft:
     held_bytes: int = 0
     read_roster: Callable[[dict[str, str]], Roster] | None = None
     """Reads its roster again, with other uses for the columns."""
+    speech: SpeechUpload | None = None
+    recording: OpenRecording | None = None
 
     @contextmanager
     def working(self, steps: int) -> Iterator[None]:
@@ -107,7 +120,7 @@ class OpenDrafts:
         if len(self._open) >= MAX_DRAFTS:
             oldest = min(self._open.values(), key=lambda one: (one.jobs > 0, one.used_at))
             self.discard(oldest.draft.id)
-        self._hold(opened := OpenDraft(draft), len(draft.entries) * ENTRY_BYTES)
+        self.hold(opened := OpenDraft(draft), len(draft.entries) * ENTRY_BYTES)
         self._open[draft.id] = opened
         return draft.id
 
@@ -116,6 +129,9 @@ class OpenDrafts:
             raise NotFound("This draft has been stored, or has expired. Start again.")
         self._open[draft_id].used_at = time.monotonic()
         return self._open[draft_id]
+
+    def all(self) -> list[OpenDraft]:
+        return list(self._open.values())
 
     def discard(self, draft_id: str) -> None:
         self.get(draft_id).discarded = True
@@ -139,7 +155,7 @@ class OpenDrafts:
     async def set_roster(
         self, draft_id: str, file: IO[bytes], name: str, encoding: str, columns: dict[str, str]
     ) -> None:
-        opened = self._idle(draft_id)
+        opened = self.idle(draft_id)
         if opened.draft.of_one:
             raise SeatwiseError("This draft is of one person. Start a new one for the roster.")
         async with self._large_slot:
@@ -147,19 +163,21 @@ class OpenDrafts:
             read = partial(read_roster, content, name, encoding)
             roster = await self._pool.run(read, columns)
         held_bytes = 2 * len(content) + len(roster.listings) * ENTRY_BYTES
-        self._hold(opened, held_bytes - opened.held_bytes)
+        self.hold(opened, held_bytes - opened.held_bytes)
         await asyncio.to_thread(opened.draft.set_roster, roster, name)
         opened.read_roster = read
 
     async def set_columns(self, draft_id: str, columns: dict[str, str]) -> None:
-        opened = self._idle(draft_id)
+        opened = self.idle(draft_id)
         if opened.read_roster is None:
             raise SeatwiseError("This draft has no roster. Send that first.")
         with opened.working(0):
             roster = await self._pool.run(opened.read_roster, columns)
             await asyncio.to_thread(opened.draft.reread_roster, roster)
 
-    async def add_upload(self, draft_id: str, file: IO[bytes], name: str, key: int | None) -> None:
+    async def add_upload(
+        self, draft_id: str, file: IO[bytes], name: str, key: int | None, zip_encoding: str | None
+    ) -> None:
         """A photo, a clip or a ZIP of them. With `key`, it is of that entry."""
         opened = self.get(draft_id)
         if not opened.draft.entries:
@@ -167,7 +185,9 @@ class OpenDrafts:
         with ExitStack() as stack:
             try:
                 if archives.is_zip(name):
-                    files = await asyncio.to_thread(stack.enter_context, files_in_zip(file))
+                    files = await asyncio.to_thread(
+                        stack.enter_context, files_in_zip(file, zip_encoding)
+                    )
                 else:
                     files = [InputFile(name, file.seek(0, 2), file.read)]
                     files = [] if archives.in_litter(name) else files
@@ -180,7 +200,7 @@ class OpenDrafts:
 
     async def capture(self, draft_id: str, seat_id: int | None) -> None:
         """For a draft of one, at that seat. For any other, at each entry's own seat."""
-        opened = self._idle(draft_id)
+        opened = self.idle(draft_id)
         if opened.draft.of_one != (seat_id is not None):
             raise SeatwiseError("Name a seat for a draft of one person, and none for any other.")
         review = Review(self._gallery, self._live.fingerprint)
@@ -202,7 +222,7 @@ class OpenDrafts:
         return await asyncio.to_thread(preview_of, self._gallery, self._live.fingerprint, draft)
 
     async def store(self, draft_id: str, terms: Terms, operator: str) -> Stored:
-        opened = self._idle(draft_id)
+        opened = self.idle(draft_id)
         with opened.working(0):
             stored = await self._recogniser.change_gallery(
                 store_draft, self._live.fingerprint, opened.draft, terms, operator
@@ -210,12 +230,12 @@ class OpenDrafts:
         self._open.pop(draft_id, None)
         return stored
 
-    def _idle(self, draft_id: str) -> OpenDraft:
+    def idle(self, draft_id: str) -> OpenDraft:
         if (opened := self.get(draft_id)).jobs:
             raise SeatwiseError("Photos are still being examined or captured. Wait for them.")
         return opened
 
-    def _hold(self, opened: OpenDraft, more_bytes: int) -> None:
+    def hold(self, opened: OpenDraft, more_bytes: int) -> None:
         """Raises `Refused`, with no other draft lost, if there is no room for so much."""
         others = [one for one in self._open.values() if one is not opened]
         idle = sorted((one for one in others if not one.jobs), key=lambda one: one.used_at)
@@ -296,7 +316,7 @@ class OpenDrafts:
                 source = await capture_face(self._live, seat_id, capture)
             finally:
                 opened.captures.remove(capture)
-        self._hold(opened, _size_of(source))
+        self.hold(opened, size_of(source.samples))
         entry.sources[source.name] = source
         opened.done += 1
 
@@ -307,15 +327,15 @@ class OpenDrafts:
                 async with large, self._file_slots:
                     content = await asyncio.to_thread(file.content, MAX_UPLOAD_BYTES)
                     source = await self._pool.examine(file.name, content)
-                self._hold(opened, _size_of(source))
+                self.hold(opened, size_of(source.samples))
                 opened.draft.add(source)
             except Refused as refusal:
                 opened.draft.add(Source(file.name, refusal=str(refusal)))
         opened.done += 1
 
 
-def _size_of(source: Source) -> int:
-    return ENTRY_BYTES + sum(len(one.crop) + one.vector.nbytes for one in source.samples)
+def size_of(samples: Iterable[Sample]) -> int:
+    return ENTRY_BYTES + sum(len(one.crop) + one.vector.nbytes for one in samples)
 
 
 async def _run(

@@ -14,11 +14,10 @@ from seatwise.domain.errors import StorageError
 from seatwise.domain.looks import Observation
 from seatwise.domain.people import Person
 from seatwise.domain.seats import Moment
-from seatwise.enrolment.vectors import current_faces
+from seatwise.enrolment.vectors import classifier_for, current_faces
 from seatwise.live.live_room import LiveRoom
 from seatwise.live.seating import TrackScores, score_faces
 from seatwise.people.search import person_with_id
-from seatwise.recognition.classifiers import fit_classifier
 from seatwise.recognition.scores import Classifier
 from seatwise.storage.face_memory import RememberedFaces
 from seatwise.storage.gallery import Gallery, Revision
@@ -58,6 +57,10 @@ class Recogniser:
         self._fitted = self._fit(None)
         self._refreshing = asyncio.Lock()
         self._observed_at = time.monotonic()
+
+    @property
+    def classifier(self) -> Classifier:
+        return self._fitted.classifier
 
     @property
     def storage_fault(self) -> str | None:
@@ -142,9 +145,8 @@ class Recogniser:
             with_faces, classifier = before.with_faces, before.classifier
         else:
             faces = current_faces(gallery, self._engine, announce)
-            ids, fingerprint = faces.person_ids, self._engine.fingerprint
-            classifier = fit_classifier(fingerprint, self._settings, ids, faces.vectors)
-            with_faces = set(ids)
+            classifier = classifier_for(faces, self._engine.fingerprint, self._settings)
+            with_faces = set(faces.person_ids)
 
         with gallery.database.reading():
             changed, gone = gallery.changes_since(before.revision if before else Revision())

@@ -58,9 +58,10 @@ def replay(
     tools: LookTools,
     classifier: Classifier,
     config: Config,
+    seat: SeatConfig = SEAT,
 ) -> Iterator[tuple[float, SeatRecord]]:
     """The record of one seat at each picture, given with its time in seconds."""
-    room = RoomReplay(config.model_copy(update={"seats": (SEAT,)}), tools, classifier)
+    room = RoomReplay(config.model_copy(update={"seats": (seat,)}), tools, classifier)
     for time_s, picture in pictures:
-        room.play(time_s, {SEAT.id: picture}.get)
-        yield time_s, room.record(SEAT.id)
+        room.play(time_s, {seat.id: picture}.get)
+        yield time_s, room.record(seat.id)

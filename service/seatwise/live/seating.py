@@ -12,6 +12,7 @@ from seatwise.domain.people import Vector, Vectors
 from seatwise.domain.seats import Moment, SeatRecord
 from seatwise.recognition.classifiers import load_likeness
 from seatwise.recognition.face_history import NamingRules
+from seatwise.recognition.one_camera import RoomMatches
 from seatwise.recognition.rejections import Rejection, Rejections
 from seatwise.recognition.scores import Classifier, Scores
 from seatwise.recognition.tracks import CameraTracks
@@ -38,6 +39,7 @@ class Seating:
         likeness = load_likeness(fingerprint)
         self.room = Room(config.room, config.attention)
         self.rejections = Rejections(likeness)
+        self._matches = RoomMatches()
         self.outlines: dict[int, bytes] = {}
         """By seat: what its sitter looks like, for whichever process watches it next."""
         self._rules = NamingRules(likeness, config.window, config.recognition.threshold)
@@ -75,6 +77,7 @@ class Seating:
         looks = []
         for seat, view in zip(seats, views, strict=True):
             sitter = seat.sitter
+            self._matches.note(seat.id, sitter.face if sitter else None)
             look = SeatLook(seat.id, seat.seen, observation, preview=view.preview)
             if sitter is None or seat.paused or seat.decision.finding is Finding.NEWCOMER:
                 self.outlines.pop(seat.id, None)
@@ -180,4 +183,4 @@ class Seating:
         self.room.revise(seat_id, self._checked(tracks, tracks.evidence(now.steady_s)), now)
 
     def _checked(self, tracks: CameraTracks, faces: list[FaceEvidence]) -> list[FaceEvidence]:
-        return [self.rejections.apply(face, tracks.vectors_of) for face in faces]
+        return [self.rejections.apply(self._matches.apply(one), tracks.vectors_of) for one in faces]

@@ -8,7 +8,8 @@ from contextlib import ExitStack, contextmanager
 
 from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.looks import Attention, SeatLook
-from seatwise.enrolment.draft import LIVE, Source
+from seatwise.domain.people import LIVE
+from seatwise.enrolment.draft import Source
 from seatwise.enrolment.live_capture import LiveCapture
 from seatwise.live.live_room import LiveRoom
 from seatwise.recognition.scores import Scores

@@ -1,7 +1,7 @@
 """Makes the classifier that the settings ask for."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,22 +10,29 @@ from seatwise.config.recognition import RecognitionConfig
 from seatwise.domain.people import Vector, Vectors
 from seatwise.recognition.discriminant import PAPER_LDA, PAPER_QDA, Discriminant
 from seatwise.recognition.plda import Gaussians, Prior, load_prior
-from seatwise.recognition.posterior import likeliest, odds_against_stranger, posterior
+from seatwise.recognition.posterior import GalleryOdds, likeliest, posterior
 from seatwise.recognition.scores import Classifier, Likeness, Scores
 
 
 def fit_classifier(
-    fingerprint: str, settings: RecognitionConfig, person_ids: Sequence[str], vectors: Vectors
+    fingerprint: str,
+    settings: RecognitionConfig,
+    person_ids: Sequence[str],
+    vectors: Vectors,
+    at_seats: Collection[str] = (),
 ) -> Classifier:
-    """Row i of `vectors` is a sample of `person_ids[i]`."""
+    """Row i of `vectors` is a sample of `person_ids[i]`. `at_seats` were enrolled at a seat."""
     if not len(person_ids):
         return NobodyEnrolled()
     prior = load_prior(fingerprint)
     quadratic = settings.classifier == "qda"
     if settings.train_on == "background":
-        return OpenSet(prior, Gaussians(prior, person_ids, vectors, quadratic))
+        return OpenSet(
+            GalleryOdds(prior, Gaussians(prior, person_ids, vectors, quadratic), at_seats)
+        )
     discriminant = Discriminant(person_ids, vectors, PAPER_QDA if quadratic else PAPER_LDA)
-    return TrainedOnAttendees(discriminant, prior, Gaussians(prior, person_ids, vectors))
+    odds = GalleryOdds(prior, Gaussians(prior, person_ids, vectors), at_seats)
+    return TrainedOnAttendees(discriminant, odds)
 
 
 def load_likeness(fingerprint: str) -> Likeness:
@@ -43,11 +50,10 @@ class NobodyEnrolled:
 class OpenSet:
     """The default classifier, which weighs each enrolled person against a stranger."""
 
-    prior: Prior
-    people: Gaussians
+    odds: GalleryOdds
 
     def score(self, vector: Vector) -> Scores:
-        return posterior(self.people.ids, odds_against_stranger(self.prior, self.people, vector))
+        return posterior(self.odds.ids, *self.odds.of(vector))
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,16 +64,15 @@ class TrainedOnAttendees:
     """
 
     discriminant: Discriminant
-    prior: Prior
-    people: Gaussians
+    odds: GalleryOdds
 
     def score(self, vector: Vector) -> Scores:
-        log_odds = odds_against_stranger(self.prior, self.people, vector)
+        log_odds, camera = self.odds.of(vector)
         no_stranger = (1 + np.tanh(log_odds / 2)) / 2
         shares = np.asarray(self.discriminant.probabilities(vector) * no_stranger, np.float32)
         top = likeliest(shares)
-        people = {self.people.ids[index]: float(shares[index]) for index in top}
-        return Scores(people, max(1 - float(shares.sum()), 0.0), float(log_odds[top[0]]))
+        people = {self.odds.ids[index]: float(shares[index]) for index in top}
+        return Scores(people, max(1 - float(shares.sum()), 0.0), float(log_odds[top[0]]), camera)
 
 
 @dataclass(frozen=True, slots=True)

@@ -74,6 +74,8 @@ class FaceHistory:
         self.id, self.person_id = face_id, person_id
         self.window = Window(rules.window.looks)
         self.settled = False
+        self.holds_in_one_camera = True
+        """The match was once good enough for its name even in a gallery of the room's cameras."""
         self.telling_since: float | None = None
         self.may_be: frozenset[int] = frozenset()
         self._rules, self._firm = rules, False
@@ -138,6 +140,8 @@ class FaceHistory:
         if self.person_id is None and looks >= min_looks and same:
             self.person_id = average.decide(rules.threshold)
             self._last_name = self.person_id or self._last_name
+            self.holds_in_one_camera = self.person_id is None
+        self.holds_in_one_camera |= average.holds_in_one_camera(rules.threshold)
         self._firm |= average.of(self.person_id) >= FIRM
         # Later looks are compared only with looks that confirmed the name, so it cannot drift.
         if scores.of(self.person_id) >= rules.threshold or (same and not self.person_id):

@@ -15,8 +15,6 @@ DOUBT_STEPS = 32
 """People with the same step of doubt share a covariance, which keeps PLDA's score linear."""
 QDA_PRIOR_SAMPLES = 20
 """After this many independent samples, a person's own variances count as much as the shared."""
-RESEMBLANCE_PRIOR_PEOPLE = 5
-"""Imagined ordinary people, who keep a chance resemblance to a small gallery from counting."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -37,8 +35,10 @@ class Prior:
     crowd: float = 0.0
     """Faces before one camera look alike, so a stranger there has as good a chance of a match as
     this many strangers from anywhere."""
-    resemblance_weight: float = 0.0
-    """How much of `Gaussians.resemblance` is taken off a match."""
+    one_camera_likeness: float = 1.0
+    """The mean resemblance between people from which they are taken to be of one camera."""
+    one_camera_shift: float = 0.0
+    """How much better a match must be within one camera, in log-odds."""
 
     def project(self, vectors: Vectors) -> Floats:
         """(..., features) to (..., axes), each scaled to the usual distance from the mean."""
@@ -109,7 +109,7 @@ class Gaussians:
         self, prior: Prior, person_ids: Sequence[str], vectors: Vectors, quadratic: bool = False
     ) -> None:
         people = summarise(person_ids, prior.project(vectors))
-        self.ids, self.doubt = people.ids, people.doubt
+        self.ids, self.doubt, self.means = people.ids, people.doubt, people.means
         steps, self._kind = np.unique(np.ceil(people.doubt * DOUBT_STEPS), return_inverse=True)
         doubt = steps[:, None] / DOUBT_STEPS
 
@@ -128,21 +128,19 @@ class Gaussians:
         linear = centres / variances[self._kind]
         constant = np.log(anybody / variances).sum(axis=1)[self._kind] - (linear * centres).sum(1)
         self._square = prior.slope * (1 / anybody - 1 / variances) / 2
-        self._linear = prior.slope * linear
-        self._everyone = self._linear.sum(axis=0)
+        self.linear = prior.slope * linear
+        """(people, axes). Its product with a point is the point's resemblance to that person."""
         offsets = prior.offset + prior.bonus_when_known * (1 - people.doubt)
         self._constant = prior.slope * constant / 2 + offsets
 
     def log_ratios(self, points: Floats) -> Floats:
         """(..., axes) to (..., people): the log of how much likelier it is them than anybody."""
         squares = np.take(points**2 @ self._square.T, self._kind, axis=-1)
-        ratios: Floats = points @ self._linear.T + squares + self._constant
+        ratios: Floats = points @ self.linear.T + squares + self._constant
         return ratios
 
-    def resemblance(self, point: Floats, besides: int) -> float:
-        """How much better than anybody's a face matches the other people, on average.
-
-        It is high where the gallery and the face share a camera, a light or a family.
-        """
-        total = float(point @ (self._everyone - self._linear[besides]))
-        return max(total / (len(self.ids) - 1 + RESEMBLANCE_PRIOR_PEOPLE), 0.0)
+    def perfect_ratio(self, person: int) -> float:
+        """The log ratio of a face that is just like their samples."""
+        point = self.means[person]
+        square = point**2 @ self._square[self._kind[person]]
+        return float(point @ self.linear[person] + square + self._constant[person])

@@ -1,5 +1,6 @@
 """What a classifier says of one look, the average over a window, and when that gives a name."""
 
+import math
 from collections import defaultdict, deque
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,6 +9,16 @@ from typing import Protocol
 from seatwise.domain.people import Vector, Vectors
 
 TOP_PEOPLE = 4
+
+
+@dataclass(frozen=True, slots=True)
+class CameraEvidence:
+    """What a look's best match has to do with whether the gallery is from the room's cameras."""
+
+    penalty: float = 0.0
+    """What comes off its log-odds if the room shows that the gallery is."""
+    closeness: float = 0.0
+    """The match as a share of a perfect one. 0 for someone who was enrolled at a seat."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +31,7 @@ class Scores:
     """The probability that the face is of nobody enrolled."""
     strength: float = 0.0
     """The likeliest person's log-odds against a stranger."""
+    camera: CameraEvidence = CameraEvidence()
 
     @property
     def leader(self) -> str | None:
@@ -27,6 +39,10 @@ class Scores:
 
     def of(self, person_id: str | None) -> float:
         return self.people.get(person_id, 0.0) if person_id else 0.0
+
+    def holds_in_one_camera(self, threshold: float) -> bool:
+        strict = self.strength - self.camera.penalty
+        return not self.camera.penalty or strict >= math.log(threshold / (1 - threshold))
 
     def decide(self, threshold: float) -> str | None:
         """The person to name, if any: the one rule for a photo and for a seat's window."""
@@ -79,10 +95,12 @@ class Window:
         if total == 0:
             return Scores({}, 1.0)
         people: defaultdict[str, float] = defaultdict(float)
-        stranger = strength = 0.0
+        stranger = strength = penalty = closeness = 0.0
         for scores, weight in self._looks:
             for person_id, probability in scores.people.items():
                 people[person_id] += probability * weight / total
             stranger += scores.stranger * weight / total
             strength += scores.strength * weight / total
-        return Scores(dict(people), stranger, strength)
+            penalty += scores.camera.penalty * weight / total
+            closeness += scores.camera.closeness * weight / total
+        return Scores(dict(people), stranger, strength, CameraEvidence(penalty, closeness))

@@ -230,8 +230,11 @@ class CameraTracks:
     def _earlier(self, track: _TrackState, look: ScoredLook) -> FaceHistory | None:
         """The face, out of view now, that this look is clearly of."""
         in_view, unclear = self._in_view(), set()
+        # One look's likeness to an earlier face counts for less than a new face's own first match.
+        first_looks = track.face.window.average()
+        known_as = None if track.face.person_id else first_looks.decide(self._rules.threshold)
         for face in sorted(self._faces.values(), key=lambda one: -self._seen_at.get(one.id, 0)):
-            if face not in in_view:
+            if face not in in_view and not _are_two_names(known_as, face.person_id):
                 resemblance = face.compare(look)
                 if resemblance is Resemblance.SAME:
                     return face
@@ -279,6 +282,8 @@ class CameraTracks:
             resembles_id=average.leader if average.of(average.leader) >= HOPELESS else None,
             probability=average.of(face.person_id),
             strength=average.strength,
+            closeness=average.camera.closeness,
+            holds_in_one_camera=face.holds_in_one_camera,
             settled=face.settled,
             distinct=bool(face.person_id) or (since is not None and now - since >= STRANGER_S),
             may_be=face.may_be,
@@ -289,3 +294,7 @@ class CameraTracks:
             motionless=track.life.motionless,
             wants_life_check=track.life.wants_check(now) or track.rival_life is not None,
         )
+
+
+def _are_two_names(one: str | None, other: str | None) -> bool:
+    return None not in (one, other) and one != other

@@ -87,7 +87,7 @@ class RoomSeat:
     missed_at: float = math.inf
     """The first of the looks in a row that found neither the sitter's face nor their body."""
     undoubted_at: float = LONG_AGO
-    """The last look that showed no sign of someone else in the seat."""
+    """The last look that showed no sign that the sitter had left, or been replaced."""
     body_at: float = LONG_AGO
     """When the sitter's body was last found without their face."""
     stirred_at: float = LONG_AGO

@@ -109,7 +109,8 @@ def _note_decision(seat: RoomSeat, decision: Decision, view: SeatObservation, no
         seat.vacant_since = at
     found = decision.finding not in (Finding.NOTHING, Finding.UNCLEAR_FACE)
     seat.missed_at = math.inf if found else min(seat.missed_at, at)
-    if decision.finding not in (Finding.UNCLEAR_FACE, Finding.RIVAL):
+    has_left = decision.finding is Finding.NOTHING and view.body is BodyMatch.ABSENT
+    if not has_left and decision.finding not in (Finding.UNCLEAR_FACE, Finding.RIVAL):
         seat.undoubted_at = at
     doubted = [one for one in (face, *decision.candidates) if one and _is_open(seat, one)]
     seat.doubts = {one.id: seat.doubts.get(one.id, at) for one in doubted}

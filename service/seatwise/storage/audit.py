@@ -47,6 +47,7 @@ class Action(StrEnum):
     START_ENROLMENT = "start enrolment"
     UPLOAD_ROSTER = "upload roster"
     UPLOAD_PHOTOS = "upload photos"
+    UPLOAD_RECORDING = "upload recording"
     EDIT_DRAFT = "edit draft"
     LEAVE_PHOTO_OUT = "leave photo out"
     CAPTURE_FACES = "capture faces"

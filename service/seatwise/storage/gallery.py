@@ -10,7 +10,16 @@ import numpy as np
 
 from seatwise.domain.errors import Refused
 from seatwise.domain.names import name_key
-from seatwise.domain.people import Consent, Person, Sample, StoredSample, Vector, Vectors
+from seatwise.domain.people import (
+    LEARNED,
+    LIVE,
+    Consent,
+    Person,
+    Sample,
+    StoredSample,
+    Vector,
+    Vectors,
+)
 from seatwise.storage.audit import AuditLog
 from seatwise.storage.batches import Batches
 from seatwise.storage.database import Database
@@ -101,6 +110,8 @@ class Faces:
 
     person_ids: list[str]
     vectors: Vectors
+    at_seats: frozenset[str] = frozenset()
+    """The people who were enrolled only from a seat's camera."""
 
 
 class Gallery:
@@ -194,16 +205,20 @@ class Gallery:
     ) -> Faces:
         """The cached vectors of everyone, or of one person."""
         query = (
-            "SELECT person_id, vector FROM samples JOIN vectors ON sample_id = id "
+            "SELECT person_id, origin, vector FROM samples JOIN vectors ON sample_id = id "
             "WHERE fingerprint = ? AND vector NOT NULL AND origin != ? "
             f"AND {'person_id = ?' if person_id else '? IS NULL'} ORDER BY id"
         )
-        owners, values = [], bytearray()
+        owners, values, from_files = [], bytearray(), set()
         with self.database.reading() as connection:
-            for owner, vector in connection.execute(query, (fingerprint, except_origin, person_id)):
+            rows = connection.execute(query, (fingerprint, except_origin, person_id))
+            for owner, origin, vector in rows:
                 owners.append(owner)
                 values += vector
-        return Faces(owners, np.frombuffer(values, "<f4").reshape(len(owners), -1 if owners else 0))
+                if origin not in (LIVE, LEARNED):
+                    from_files.add(owner)
+        vectors = np.frombuffer(values, "<f4").reshape(len(owners), -1 if owners else 0)
+        return Faces(owners, vectors, frozenset(owners) - from_files)
 
     def uncached(self, fingerprint: str) -> list[int]:
         """The samples that this engine has not looked at."""

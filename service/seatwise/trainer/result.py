@@ -1,11 +1,12 @@
 """What a run found."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from seatwise.trainer.naming.models import NAMED
+from seatwise.trainer.naming.footage import NAMED
 from seatwise.trainer.speech.cues import Cue
+from seatwise.trainer.speech.placeholders import placeholders_among
 from seatwise.trainer.tracking.tracks import SegmentStore, VideoTrack
 
 
@@ -37,6 +38,8 @@ class NamedTrack:
     guess: str | None
     """The likeliest name, however unlikely."""
     probability: float
+    person: int
+    """Shared by the tracks that surely show one person. Negative for any other."""
 
     @property
     def name(self) -> str | None:
@@ -55,6 +58,18 @@ class Result:
     tracks: Sequence[NamedTrack]
     notes: Sequence[str]
     """What the operator should know of the input."""
+    offers: Mapping[str, Sequence[int]]
+    """For each speaker without a track: the people who may be them, the likeliest first."""
+    known: Sequence[str] = ()
+    """The names that came from the gallery, and not from the speech."""
+
+    @property
+    def placeholders(self) -> set[str]:
+        """The speakers who have only a label, such as "Speaker 2"."""
+        return placeholders_among(self.speakers)
+
+    def showing(self, person: int) -> list[NamedTrack]:
+        return [named for named in self.tracks if named.person == person]
 
     def of(self, name: str | None) -> list[NamedTrack]:
         return [named for named in self.tracks if named.name == name]

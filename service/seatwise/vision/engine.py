@@ -17,6 +17,8 @@ class Detector(Protocol):
 
     face_share: float
     """How much of its box's size a face fills, so that all engines measure faces alike."""
+    score_noise: float
+    """By how much its score for a wrong find can exceed that for the true face."""
 
     def scan(self, picture: Picture, smallest_px: float, area: Box | None = None) -> list[Face]:
         """Roughly, every face down to about that size, in the area or else the whole picture."""

@@ -36,6 +36,7 @@ class Haar:
     """Finds faces with OpenCV's cascade."""
 
     face_share = 0.85
+    score_noise = 0.1
 
     def scan(self, picture: Picture, smallest_px: float, area: Box | None = None) -> list[Face]:
         return _detect(picture.view(area, min(WINDOW_PX / smallest_px, 1.0)), 1.15, 0, 0)

@@ -24,6 +24,7 @@ class YuNet:
     """The neural face detector."""
 
     face_share = 1.0
+    score_noise = 0.0
 
     def __init__(self) -> None:
         self._session = models.open_session(models.YUNET)

@@ -25,6 +25,7 @@ from seatwise.vision.freezing import FreezeWatch
 from seatwise.vision.print_model import PrintModel, print_model_if_at_hand
 from seatwise.vision.seat_view import SeatView
 from seatwise.vision.tracker import SAME_BOX, FaceTracker, Glance, Track
+from seatwise.vision.upright import turn_needed
 
 PRINT_MODEL_LOOKS = 2
 OVERLAP_S = 3.0
@@ -201,6 +202,9 @@ class CameraObserver:
         if not self._needs_vector(track, head, wanted.verify_every_s, now + next_in_s):
             return replace(seen, unchanged=True)
 
+        track.is_upright = track.is_upright or not turn_needed(tools.engine.detector, picture, face)
+        if not track.is_upright:
+            return seen
         track.described_at = now
         track.glances.append(Glance(head))
         vector, quality = tools.engine.features.describe(picture, face), judge(picture, face)

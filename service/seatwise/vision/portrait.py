@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from seatwise.domain.errors import Refused
 from seatwise.domain.looks import FaceFault
 from seatwise.domain.people import Sample, Vector
-from seatwise.domain.picture import Box, Picture, from_jpeg, to_jpeg
+from seatwise.domain.picture import Box, Picture, RotatedPicture, from_jpeg, to_jpeg
 from seatwise.vision.engine import Engine
 from seatwise.vision.faces import CLEARLY_LARGER, Face, Quality, choose, judge
+from seatwise.vision.upright import turn_needed
 
 MIN_FACE_PX = 36
 MIN_SHARPNESS = 0.245
@@ -45,7 +46,16 @@ class Portrait:
 
 
 def find_portrait(engine: Engine, picture: Picture) -> Portrait:
-    """Raises `Refused`, with the reason, unless the picture has one clear and usable subject."""
+    """The picture's one clear and usable subject, put upright. Raises `Refused` with the reason."""
+    face = _subject(engine, picture)
+    if turn := turn_needed(engine.detector, picture, face):
+        face = _subject(engine, picture := RotatedPicture(picture, turn))
+        if turn_needed(engine.detector, picture, face):
+            raise Refused("the face is not upright; turn the photo, and save it again")
+    return check(picture, face)
+
+
+def _subject(engine: Engine, picture: Picture) -> Face:
     faces: list[Face] = []
     for share in SCAN_SHARES:
         smallest_px = max(picture.bounds.size * share, MIN_FACE_PX / 2)
@@ -64,7 +74,7 @@ def find_portrait(engine: Engine, picture: Picture) -> Portrait:
     face = choose(faces, picture.bounds)
     if face is None:
         raise Refused("several faces of like size and none central; crop it to the one person")
-    return check(picture, face)
+    return face
 
 
 def check(picture: Picture, face: Face) -> Portrait:
@@ -101,4 +111,7 @@ def describe_crop(engine: Engine, jpeg: bytes) -> Vector | None:
     """The vector of a crop that any engine made; None where this engine sees no face in it."""
     picture = from_jpeg(jpeg)
     face = engine.detector.near(picture, picture.bounds.square(1 / CROP_FACES))
+    if face and (turn := turn_needed(engine.detector, picture, face)):
+        picture = RotatedPicture(picture, turn)
+        face = engine.detector.near(picture, picture.bounds.square(1 / CROP_FACES))
     return engine.features.describe(picture, face) if face else None

@@ -50,6 +50,8 @@ class Track:
     interrupted: bool = False
     checked_life: bool = False
     """The last look checked it for signs of life."""
+    is_upright: bool = False
+    """One look has shown that. A camera that hangs the wrong way does so for all."""
     detections: int = 0
     described_at: float = -math.inf
     glances: deque[Glance] = field(default_factory=lambda: deque(maxlen=6))
@@ -72,6 +74,7 @@ class Track:
     def interrupt(self) -> None:
         """What was seen before says nothing of the face that is here now."""
         self.interrupted, self.described_at = True, -math.inf
+        self.is_upright = False
         self.flat_check.restart()
         self.glances.clear()
 

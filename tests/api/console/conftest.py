@@ -3,10 +3,13 @@
 from contextlib import ExitStack
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from tests.cast import SeatCamera
 from tests.drafts import RemoteDraft, photo
-from tests.harness import Site, free_port
+from tests.harness import TOKEN, Site, free_port
+
+expect.set_options(timeout=40_000)
 
 
 @pytest.fixture(scope="package")
@@ -47,3 +50,28 @@ def enrol(site):
         return draft.store(**terms)["person_ids"][0]
 
     return enrol
+
+
+@pytest.fixture(scope="module")
+def browser(tool):
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=tool("chromium"))
+
+
+@pytest.fixture
+def page(browser, site):
+    """Signed in by the link. A script error, a broken policy or an outside request fails."""
+    faults = []
+    with browser.new_context(base_url=f"{site.url}/console/") as context:
+        page = context.new_page()
+        page.on("pageerror", faults.append)
+        page.on("console", lambda line: is_fault(line) and faults.append(line.text))
+        page.on("request", lambda request: site.url in request.url or faults.append(request.url))
+        page.goto(f"#token={TOKEN}")
+        expect(page.get_by_role("heading", name="Room")).to_be_visible()
+        yield page
+    assert faults == []
+
+
+def is_fault(line):
+    return line.type == "error" and "Failed to load resource" not in line.text

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import cv2
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from seatwise.domain.picture import to_jpeg
 from seatwise.tools.demo.meeting import Unit
@@ -14,33 +14,6 @@ from tests.harness import TOKEN, Site, until
 from tests.scenes import with_noise
 
 MARKUP = "<img src=x onerror=alert(1)>"
-
-expect.set_options(timeout=40_000)
-
-
-@pytest.fixture(scope="module")
-def browser(tool):
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=tool("chromium"))
-
-
-@pytest.fixture
-def page(browser, site):
-    """Signed in by the link. A script error, a broken policy or an outside request fails."""
-    faults = []
-    with browser.new_context(base_url=f"{site.url}/console/") as context:
-        page = context.new_page()
-        page.on("pageerror", faults.append)
-        page.on("console", lambda line: is_fault(line) and faults.append(line.text))
-        page.on("request", lambda request: site.url in request.url or faults.append(request.url))
-        page.goto(f"#token={TOKEN}")
-        expect(page.get_by_role("heading", name="Room")).to_be_visible()
-        yield page
-    assert faults == []
-
-
-def is_fault(line):
-    return line.type == "error" and "Failed to load resource" not in line.text
 
 
 def press(page, name):

@@ -35,7 +35,8 @@ def test_each_camera_s_fault_is_named_with_its_fix(tmp_path, models, tool):
         "ok no face in view": stage.draw(None, 0),
         "warn dark": good // 4,
         "warn small": cv2.resize(good, (160, 90), interpolation=cv2.INTER_AREA),
-        "warn rotation = 270": cv2.rotate(good, cv2.ROTATE_90_CLOCKWISE),
+        "fail rotation = 270": cv2.rotate(good, cv2.ROTATE_90_CLOCKWISE),
+        "fail rotation = 180": cv2.rotate(good, cv2.ROTATE_180),
         "warn min_face": far,
         "fail Uncover": np.zeros_like(good),
     }

@@ -1,6 +1,8 @@
 import json
 import shutil
 
+import cv2
+import numpy as np
 import pytest
 
 from seatwise.config.file import Config
@@ -71,3 +73,32 @@ def test_a_folder_with_nothing_to_try_says_what_is_needed(tmp_path, place):
     shutil.copy(PHOTOS[NAMES[0]][0], tmp_path)
     with pytest.raises(SeatwiseError, match="a subfolder a person"):
         evaluate(tmp_path / place)
+
+
+def test_the_rooms_gallery_and_a_seats_region_are_tried_with_a_reason_for_each_miss(tmp_path, data):
+    def photo(person, kind):
+        return cv2.imread(str(data / "london" / person / f"{kind}.jpg"))
+
+    shown = {"Right": "001", "Swapped": "003", "Guest": "004"}
+    for name, person in shown.items():
+        (folder := tmp_path / "people" / name).mkdir(parents=True)
+        pair = np.hstack([photo("005", "neutral"), photo(person, "smiling")])
+        cv2.imwrite(str(folder / "1.jpg"), pair)
+    cv2.imwrite(str(tmp_path / "people/Right/2.jpg"), pair * 0)
+    site = Site(tmp_path / "site", ["tcp://127.0.0.1:1"])
+    site.config.write_text(
+        site.config.read_text().replace("[[seats]]", "[[seats]]\nregion = [0.5, 0, 0.5, 1]")
+    )
+    for name, person in {"Right": "001", "Swapped": "002"}.items():
+        site.run("enroll", data / "london" / person / "neutral.jpg", "--name", name)
+
+    done = site.run("evaluate", tmp_path / "people", "--gallery", "--seat", 1)
+    found = json.loads((site.folder / "evaluation" / "report.json").read_text())
+    assert done.stdout.startswith("Safe, but not complete. No name was wrong, and 33% of")
+    assert [one["person"] for one in found["enrol_again"]] == ["Swapped"]
+    assert [(one["person"], one["reason"][:13]) for one in found["misses"]] == [
+        ("Right", "no face found"),
+        ("Swapped", "it matches th"),
+    ]
+    assert (found["not_in_gallery"], found["strangers_named"]) == (["Guest"], 0)
+    assert "has no seat 9" in site.run("evaluate", tmp_path / "people", "--seat", 9).stderr

@@ -11,6 +11,7 @@ import { enrolPage } from "./enrol.js";
 import { peoplePage } from "./people.js";
 import { personPage } from "./person.js";
 import { readyPage } from "./ready.js";
+import { recordingPage } from "./recording.js";
 import { roomPage } from "./room.js";
 
 const PAGES = {
@@ -23,6 +24,7 @@ const PAGES = {
   audit: ["Audit log", auditPage],
   backups: ["Backups", backupsPage, "technicians"],
   person: ["People", personPage, "unlisted"],
+  recording: ["Enrol", recordingPage, "unlisted"],
   draft: ["Enrol", draftPage, "unlisted"],
 };
 

@@ -1,4 +1,4 @@
-// The four ways to enrol. Each fills a draft, which the operator then checks.
+// The five ways to enrol. Each fills a draft, which the operator then checks.
 
 import { api, get, query, upload } from "./api.js";
 import { showBatches } from "./batches.js";
@@ -14,13 +14,22 @@ const WAYS = {
   photos: ["One person", "From photos or a clip", photosWay],
   live: ["Live from a seat", "In about five seconds", liveWay],
   room: ["The whole room", "From a seating plan or badges", roomWay],
+  recording: ["A recording", "With or without subtitles", recordingWay],
 };
+const MAX_RECORDING_GB = 4;
 const ENCODINGS = {
   "utf-8-sig": "UTF-8",
   cp1252: "Western European (Windows)",
   cp1250: "Central European (Windows)",
   cp1251: "Cyrillic (Windows)",
   "utf-16": "UTF-16",
+};
+const ZIP_ENCODINGS = {
+  "utf-8": "Unicode",
+  cp850: "Western European (Windows)",
+  cp437: "English (Windows, United States)",
+  cp852: "Central European (Windows)",
+  cp866: "Cyrillic (Windows)",
 };
 
 export async function enrolPage(root, signal, way, ...path) {
@@ -36,12 +45,12 @@ export async function enrolPage(root, signal, way, ...path) {
   const progress = progressBar();
 
   /** `work` fills the new draft. One that fails or is left behind is thrown away. */
-  async function drafting(start, work) {
+  async function drafting(start, work, next = "draft") {
     progress.show("Starting");
     const { id } = await api("POST", "drafts", start).finally(() => (progress.hidden = true));
     try {
       await work(id);
-      location.hash = `#/draft/${id}`;
+      location.hash = `#/${next}/${id}`;
     } catch (error) {
       progress.hidden = true;
       await api("DELETE", `drafts/${id}`).catch(() => {});
@@ -73,13 +82,14 @@ const submit = (text, progress) => [
   ),
 ];
 
+function encodingField(question, label, name, encodings) {
+  const options = Object.entries(encodings).map(([value, text]) => h("option", { value }, text));
+  return h("details", h("summary", question), field(label, h("select", { name }, options)));
+}
+const textEncoding = (label) => encodingField("Not saved as UTF-8?", label, "encoding", ENCODINGS);
+
 function listFields(label, help) {
-  const options = Object.entries(ENCODINGS).map(([value, text]) => h("option", { value }, text));
-  const encoding = h(
-    "details",
-    h("summary", "Not saved as UTF-8?"),
-    field("Encoding of the CSV file", h("select", { name: "encoding" }, options)),
-  );
+  const encoding = textEncoding("Encoding of the CSV file");
   return h(
     "div",
     field(label, filesIn("roster", { accept: ".csv,.tsv,.txt,.xlsx" }), help),
@@ -111,7 +121,7 @@ function rosterWay(page) {
     Object.entries(sources).map(([value, text]) => h("option", { value }, text)),
   );
 
-  function start({ roster, encoding, folder, photos }) {
+  function start({ roster, encoding, folder, photos, zip }) {
     const files = [...folder.files, ...photos.files];
     if (source.value === "file" && !roster.files.length) throw new Error("Choose the roster file.");
     if (source.value !== "file" && !files.length) throw new Error("Choose the photos.");
@@ -124,7 +134,7 @@ function rosterWay(page) {
     };
     return page.drafting(starts[source.value], async (id) => {
       if (source.value === "file") await sendRoster(id, roster.files[0], encoding.value, page);
-      await sendPhotos(id, files, page.progress, page.signal);
+      await sendPhotos(id, files, page.progress, page.signal, { zip_encoding: zip.value });
     });
   }
   const matching = "Matched by the Photo column, or by the id or name in the file's name.";
@@ -132,6 +142,7 @@ function rosterWay(page) {
     "div",
     field("Photos or a ZIP", filesIn("photos", { multiple: true }), matching),
     field("Or a folder of photos", filesIn("folder", { webkitdirectory: true })),
+    encodingField("Names in the ZIP are not Unicode?", "Their encoding", "zip", ZIP_ENCODINGS),
   );
   return form(
     start,
@@ -212,5 +223,72 @@ function roomWay(page) {
     h("p", advice),
     listFields("Seating plan", help),
     submit("Capture the room", page.progress),
+  );
+}
+
+async function recordingWay({ signal, progress, drafting }) {
+  async function send(
+    id,
+    {
+      video: {
+        files: [video],
+      },
+      subtitles,
+      encoding,
+      starts,
+    },
+  ) {
+    for (const file of subtitles.files) {
+      const options = { name: file.name, encoding: encoding.value };
+      if (starts.value) options.starts_at = starts.value;
+      progress.show("Reading the subtitles");
+      await upload("PUT", `drafts/${id}/subtitles${query(options)}`, file, signal);
+    }
+    const address = `drafts/${id}/recording${query({ name: video.name })}`;
+    await upload("PUT", address, video, signal, (sent) =>
+      progress.show(`Sending ${video.name}`, sent),
+    );
+  }
+  async function start(controls) {
+    if (controls.video.files[0].size > MAX_RECORDING_GB * 1e9)
+      throw new Error(`The recording is over ${MAX_RECORDING_GB} GB. Cut it, or save it smaller.`);
+    if ((await get("recordings", signal)).some(({ state }) => state === "working"))
+      throw new Error(
+        "Another recording is being examined. Wait for it, or open it and cancel it.",
+      );
+    return drafting({}, (id) => send(id, controls), "recording");
+  }
+  const open = await get("recordings", signal);
+  const states = {
+    working: "is being examined",
+    done: "waits for names",
+    failed: "could not be used",
+  };
+  const accept = ".srt,.vtt,.ass,.ssa,.csv,.tsv,.xlsx";
+  const clock = "For a microphone log in times of day, such as 09:30:00.";
+  return form(
+    start,
+    open.map((one) =>
+      h("p.banner.warn", link(one.name, `#/recording/${one.draft}`), ` ${states[one.state]}.`),
+    ),
+    h(
+      "div.fields",
+      field(
+        "Video",
+        filesIn("video", { required: true }),
+        "Each face must be at least 36 px wide.",
+      ),
+      h(
+        "div",
+        field(
+          "Subtitles or a microphone log",
+          filesIn("subtitles", { accept }),
+          "Optional. They suggest the names.",
+        ),
+        field("The video starts at", h("input", { name: "starts" }), clock),
+        textEncoding("Encoding of the subtitles"),
+      ),
+    ),
+    submit("Find the people", progress),
   );
 }

@@ -28,7 +28,7 @@ async function watching(id, work, show) {
   await work.finally(() => ended.abort());
 }
 
-/** `target` may name the `entry` that the photos are of. */
+/** `target` may name the `entry` that the photos are of, and the `zip_encoding`. */
 export async function sendPhotos(id, files, progress, signal, target = {}) {
   const address = (file) => `drafts/${id}/files${query({ name: pathOf(file), ...target })}`;
   const send = (file, onSent) => upload("POST", address(file), file, signal, onSent);

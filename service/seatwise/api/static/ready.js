@@ -12,8 +12,9 @@ const FOLDED_FROM = 8;
 
 export async function readyPage(root, signal) {
   const verdict = h("div");
-  const [cameras, photos, doubles, consents] = Array.from({ length: 4 }, () => h("section"));
-  fill(root, heading("Ready for the meeting?"), verdict, cameras, photos, doubles, consents);
+  const sections = Array.from({ length: 5 }, () => h("section"));
+  const [cameras, photos, doubles, alike, consents] = sections;
+  fill(root, heading("Ready for the meeting?"), verdict, sections);
 
   async function recordConsent(people) {
     const whom = people.length === 1 ? people[0].name : count(people.length, "person", "people");
@@ -87,6 +88,15 @@ export async function readyPage(root, signal) {
       const fix = h("small", "A seat names neither. Merge them, or remove the wrong photo.");
       const well = "No face has two names";
       const card = section("One face under two names", pairs.length, well, rows);
+      if (rows.length > 0) card.append(fix);
+      return card;
+    });
+    whenChanged(alike, ready.lookalikes, (pairs) => {
+      const addPhoto = (person) =>
+        h("div", identity(person), " ", link("Add a photo", `#/enrol/photos/${person.id}`));
+      const rows = pairs.map((pair) => h("li", pair.map(addPhoto)));
+      const card = section("People who look alike", pairs.length, "Nobody looks too alike", rows);
+      const fix = h("small", "A seat may name neither. Add photos of both, or seat them by hand.");
       if (rows.length > 0) card.append(fix);
       return card;
     });

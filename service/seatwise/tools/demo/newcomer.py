@@ -5,8 +5,8 @@ import time
 from seatwise.capture.kinds import make_camera
 from seatwise.config.seats import CameraConfig, SeatConfig
 from seatwise.domain.errors import Refused, SeatwiseError
-from seatwise.domain.people import Sample
-from seatwise.enrolment.draft import LIVE, Draft, Entry, Source
+from seatwise.domain.people import LIVE, Sample
+from seatwise.enrolment.draft import Draft, Entry, Source
 from seatwise.enrolment.roster import Listing
 from seatwise.enrolment.samples import SAMPLES_PER_CLIP, of_one_person, varied
 from seatwise.vision.engine import Engine

@@ -7,9 +7,8 @@ from threading import Semaphore
 
 from seatwise.capture.camera import Camera
 from seatwise.capture.kinds import make_camera
-from seatwise.capture.pictures import RotatedPicture
 from seatwise.config.seats import CameraConfig, SeatConfig, cameras_of
-from seatwise.domain.picture import Picture, Region
+from seatwise.domain.picture import Picture, Region, RotatedPicture
 from seatwise.host.concurrency import usable_cores
 from seatwise.tools.doctor.results import CheckResult, Installation, fail, failure, ok, warn
 from seatwise.vision.appearance import Scene
@@ -18,6 +17,7 @@ from seatwise.vision.faces import Face, choose, judge
 from seatwise.vision.models import ModelsMissing
 from seatwise.vision.portrait import MIN_SHARPNESS
 from seatwise.vision.tracker import FaceTracker, SearchArea
+from seatwise.vision.upright import TURNS, turn_needed
 
 AT_ONCE = 32
 FIRST_PICTURE_S = 15
@@ -129,12 +129,12 @@ def _explain_no_face(
 ) -> CheckResult:
     turned = {
         turn: face.score
-        for turn in (90, 180, 270)
+        for turn in TURNS
         if (face := _sitter(engine, RotatedPicture(picture, turn), seat.min_face))
     }
     if turned:
         rotation = (seat.rotation + max(turned, key=turned.__getitem__)) % 360
-        return warn(subject, "the face is not upright", f"Set rotation = {rotation} for this seat.")
+        return fail(subject, "the face is not upright", f"Set rotation = {rotation} for this seat.")
     if face := _sitter(engine, picture, max(seat.min_face / 2.5, LOWEST_MIN_FACE)):
         detail = f"the only face is of {face.box.size:.0f} px, and is taken for someone behind"
         return warn(subject, detail, "If it is the sitter's, set a region or lower min_face.")
@@ -146,4 +146,5 @@ def _sitter(engine: Engine, picture: Picture, min_face: float) -> Face | None:
     smallest_px = min_face * min(picture.width, picture.height)
     tracker.search(picture, [SearchArea(picture.bounds, smallest_px)], now=0)
     faces = [track.face for track in tracker.visible if track.face.box.size >= smallest_px]
-    return choose(faces, picture.bounds)
+    face = choose(faces, picture.bounds)
+    return None if face is None or turn_needed(engine.detector, picture, face) else face

@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +15,15 @@ from matplotlib.figure import Figure
 from seatwise.config.file import Config
 from seatwise.domain.errors import SeatwiseError
 from seatwise.enrolment.files import by_person
+from seatwise.enrolment.vectors import current_faces
 from seatwise.host.concurrency import in_order
+from seatwise.live.replay import SEAT
+from seatwise.storage.gallery import Faces, Gallery
 from seatwise.tools.evaluation.figures import Figures, all_figures
 from seatwise.tools.evaluation.material import Material, read_material
 from seatwise.tools.evaluation.trials import run_rounds
-from seatwise.vision.engine import load_engine
+from seatwise.tools.evaluation.verdict import misses, to_enrol_again, verdict
+from seatwise.vision.engine import Engine, load_engine
 
 MATRIX_PEOPLE = 40
 Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
@@ -94,31 +98,73 @@ def _embedded(figure: Figure) -> str:
     return f"data:image/svg+xml;base64,{base64.b64encode(drawn.getvalue()).decode()}"
 
 
-def evaluate(folder: Path, config: Config, enrolling: int, progress: Progress) -> Figures:
-    """Nothing of anybody's face is stored, and the room's gallery plays no part."""
+def evaluate(
+    folder: Path,
+    config: Config,
+    enrolling: int,
+    progress: Progress,
+    gallery: Gallery | None = None,
+    seat_id: int | None = None,
+) -> Figures:
+    """Nobody's face is stored. With a `gallery`, nobody is enrolled from the folder."""
     if not folder.is_dir():
         raise SeatwiseError(f"{folder} is not a folder. {LAYOUT}")
+    seat = next((one for one in config.seats if one.id == seat_id), SEAT)
+    if seat is SEAT and seat_id is not None:
+        raise SeatwiseError(f"The configuration has no seat {seat_id}. Check --seat.")
     files = by_person([folder])
     engine = load_engine(config.engine, config.recognition)
 
     def read(person: str) -> Material:
-        return read_material(engine, person, sorted(files[person], key=_as_counted), enrolling)
+        own = sorted(files[person], key=_as_counted)
+        return read_material(engine, person, own, 0 if gallery else enrolling, seat)
 
     people: list[Material] = list(progress(in_order(read, files), len(files), "Reading people"))
-    if not any(one.samples and one.looks for one in people):
+    faces = _match_to_gallery(people, gallery, engine) if gallery else None
+    with_face = set(faces.person_ids) if faces else {one.person for one in people if one.samples}
+    if not any(one.person in with_face and one.looks for one in people):
         refusals = [f" {path}: {why}." for one in people for path, why in one.refusals.items()]
+        advice = "Name each subfolder as its person is named in the gallery." if gallery else LAYOUT
         raise SeatwiseError(
-            f"Nobody in {folder} can be both enrolled and tried. {LAYOUT}{''.join(refusals[:1])}"
+            f"Nobody in {folder} can be both enrolled and tried. {advice}{''.join(refusals[:1])}"
         )
-    turns = list(progress(run_rounds(engine, config, people), 2 * len(people), "Trying"))
+    rounds = run_rounds(engine, config, people, faces)
+    turns = list(progress(rounds, sum(2 - one.is_stranger for one in people), "Trying"))
     trials = [trial for turn in turns for trial in turn.trials]
     sittings = [played for turn in turns for played in turn.sittings]
-    return {
+    faceless = {one.person for one in people if not one.is_stranger} - with_face
+    threshold = config.recognition.threshold
+    report = {
+        "enrol_again": to_enrol_again(trials, faceless, threshold),
         "engine": config.engine,
         "people": len(people),
-        **all_figures(trials, sittings, config.recognition.threshold),
+        "not_in_gallery": [one.person for one in people if one.is_stranger],
+        **all_figures(trials, sittings, threshold),
+        "misses": misses(trials, sittings, faceless, threshold),
         "refused": {path: why for one in people for path, why in one.refusals.items()},
     }
+    return {"verdict": verdict(report)} | report
+
+
+def _match_to_gallery(people: Sequence[Material], gallery: Gallery, engine: Engine) -> Faces:
+    """Gives each of `people` their name in the gallery, and the gallery's faces by those names."""
+    everyone = gallery.people()
+    uses = Counter(person.name for person in everyone)
+    names = {
+        one.id: one.name if uses[one.name] == 1 else f"{one.name} ({one.id})" for one in everyone
+    }
+    for one in people:
+        by_id = gallery.person(one.person) or gallery.with_external_id(one.person)
+        known = [by_id] if by_id else gallery.named(one.person)
+        if len(known) > 1:
+            raise SeatwiseError(
+                f"Several people are called {one.person}. Name the folder by an id."
+            )
+        one.is_stranger = not known or known[0].declined
+        one.person = names[known[0].id] if known else one.person
+    faces = current_faces(gallery, engine)
+    at_seats = frozenset(names[one] for one in faces.at_seats)
+    return Faces([names[one] for one in faces.person_ids], faces.vectors, at_seats)
 
 
 def write(report: Figures, folder: Path) -> None:

@@ -1,20 +1,24 @@
 """Tries everybody twice: enrolled, and as a stranger to most of the others."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from seatwise.config.file import Config
 from seatwise.config.recognition import RecognitionConfig
+from seatwise.config.seats import SeatConfig
 from seatwise.domain.errors import Refused
 from seatwise.domain.people import Vector
 from seatwise.domain.picture import Picture
+from seatwise.domain.seats import SeatRecord
 from seatwise.host.concurrency import in_order
-from seatwise.live.replay import replay
+from seatwise.live.replay import SEAT, replay
 from seatwise.recognition.classifiers import fit_classifier
 from seatwise.recognition.scores import Classifier, Scores
-from seatwise.tools.evaluation.material import Material
+from seatwise.storage.gallery import Faces
+from seatwise.tools.evaluation.material import Look, Material
 from seatwise.vision.engine import Engine
 from seatwise.vision.observer import LookTools
 
@@ -30,6 +34,9 @@ class Trial:
     person: str
     enrolled: bool
     scores: Scores
+    source: str = ""
+    refusal: str | None = None
+    """Why the look had no usable face."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,24 +51,36 @@ class Played:
     held_s: float
     """How long the seat had their name in all."""
     wrong_names: tuple[str, ...]
+    source: str = ""
+    last: SeatRecord | None = None
+    """What the seat showed at the end."""
 
 
 def classifier_of(
-    fingerprint: str, settings: RecognitionConfig, samples: Mapping[str, Iterable[Vector]]
+    fingerprint: str,
+    settings: RecognitionConfig,
+    samples: Mapping[str, Iterable[Vector]],
+    at_seats: Collection[str] = (),
 ) -> Classifier:
     rows = [(person, vector) for person, vectors in samples.items() for vector in vectors]
     vectors = np.array([vector for _, vector in rows], np.float32)
-    return fit_classifier(fingerprint, settings, [person for person, _ in rows], vectors)
+    return fit_classifier(fingerprint, settings, [person for person, _ in rows], vectors, at_seats)
 
 
 def try_looks(
-    classifier: Classifier, person: str, enrolled: bool, vectors: Sequence[Vector | None]
+    classifier: Classifier, person: str, enrolled: bool, looks: Sequence[Look]
 ) -> list[Trial]:
-    """None stands for a photo with no usable face, which counts against the enrolled only."""
+    """A look with no usable face counts against the enrolled only."""
     return [
-        Trial(person, enrolled, NO_FACE if vector is None else classifier.score(vector))
-        for vector in vectors
-        if enrolled or vector is not None
+        Trial(
+            person,
+            enrolled,
+            NO_FACE if look.vector is None else classifier.score(look.vector),
+            look.source,
+            look.refusal,
+        )
+        for look in looks
+        if enrolled or look.vector is not None
     ]
 
 
@@ -73,8 +92,10 @@ def play(
     *,
     person: str,
     enrolled: bool,
+    seat: SeatConfig = SEAT,
 ) -> Played:
-    changes = [(at, record.person_id) for at, record in replay(pictures, tools, classifier, config)]
+    records = list(replay(pictures, tools, classifier, config, seat))
+    changes = [(at, record.person_id) for at, record in records]
     times = np.array([at for at, _ in changes] or [0.0])
     right = np.array([name == person for _, name in changes] or [False])
     return Played(
@@ -84,6 +105,7 @@ def play(
         named_after_s=float(times[right.argmax()] - times[0]) if right.any() else None,
         held_s=float(np.diff(times) @ right[:-1]),
         wrong_names=tuple(sorted({name for _, name in changes if name and name != person})),
+        last=records[-1][1] if records else None,
     )
 
 
@@ -95,33 +117,38 @@ class Round:
     sittings: list[Played]
 
 
-def run_rounds(engine: Engine, config: Config, people: Sequence[Material]) -> Iterator[Round]:
-    """Two turns a person."""
+def run_rounds(
+    engine: Engine, config: Config, people: Sequence[Material], gallery: Faces | None
+) -> Iterator[Round]:
+    """Two turns a person, or one for a stranger. A `gallery` has names in place of ids."""
+    samples: dict[str, list[Vector]] = {one.person: [*one.samples] for one in people}
+    for name, vector in zip(gallery.person_ids, gallery.vectors, strict=True) if gallery else ():
+        samples.setdefault(name, []).append(vector)
+    at_seats = gallery.at_seats if gallery else ()
 
     def fitted(absent: Sequence[Material]) -> Classifier:
         names = {one.person for one in absent}
-        samples = {one.person: one.samples for one in people if one.person not in names}
-        return classifier_of(engine.fingerprint, config.recognition, samples)
+        kept = {name: own for name, own in samples.items() if name not in names}
+        return classifier_of(engine.fingerprint, config.recognition, kept, at_seats)
 
     def jobs() -> Iterator[tuple[Material, Classifier, bool]]:
-        everybody = fitted([])
-        yield from ((one, everybody, True) for one in people)
-        for first in range(min(ROUNDS, len(people))):
-            others = fitted(people[first::ROUNDS])
-            yield from ((one, others, False) for one in people[first::ROUNDS])
+        everybody, enrolled = fitted([]), [one for one in people if not one.is_stranger]
+        yield from ((one, everybody, not one.is_stranger) for one in people)
+        for first in range(min(ROUNDS, len(enrolled))):
+            others = fitted(enrolled[first::ROUNDS])
+            yield from ((one, others, False) for one in enrolled[first::ROUNDS])
 
     tools = LookTools.load(engine, config.engine, config.recognition, config.window.spacing)
 
     def take_turn(job: tuple[Material, Classifier, bool]) -> Round:
         one, classifier, enrolled = job
-        looks = one.looks if enrolled else [*one.samples, *one.looks]
+        looks = one.looks if enrolled else [*(Look("", own) for own in one.samples), *one.looks]
+        run = partial(play, person=one.person, enrolled=enrolled)
         sittings = []
         for clip in one.clips:
-            pictures = clip.pictures()
             try:
-                sittings.append(
-                    play(pictures, tools, classifier, config, person=one.person, enrolled=enrolled)
-                )
+                played = run(clip.pictures(), tools, classifier, config, seat=clip.seat)
+                sittings.append(replace(played, source=str(clip.path)))
             except Refused as refusal:
                 one.refusals[str(clip.path)] = str(refusal)
         return Round(try_looks(classifier, one.person, enrolled, looks), sittings)

@@ -33,7 +33,10 @@ class PldaAppearance:
     def __init__(self, footage: Footage, prior: Prior) -> None:
         self._footage, self._prior = footage, prior
         means = footage.by_track(footage.vectors)
-        self._means = (means / np.linalg.norm(means, axis=1, keepdims=True)).astype(np.float32)
+        # A mean is shorter than its samples, and the prior is of single faces.
+        lengths = footage.by_track(np.linalg.norm(footage.vectors, axis=1, keepdims=True))
+        scales = lengths / np.linalg.norm(means, axis=1, keepdims=True)
+        self._means = (means * scales).astype(np.float32)
         self._points = prior.project(self._means)
         self._good = footage.quality >= MIN_QUALITY
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from seatwise.domain.people import Vectors
-from seatwise.trainer.naming.learner import Floats, Indices
+from seatwise.trainer.naming.learner import UNLABELLED, Floats, Indices
 from seatwise.trainer.naming.speakers import Mouths, SpeakingTimes, Speech
 from seatwise.trainer.tracking.detection import intersection
 from seatwise.trainer.tracking.tracker import CLEAR_WEIGHT
@@ -17,6 +17,10 @@ from seatwise.trainer.tracking.tracks import VideoTrack
 MAX_SAMPLES = 100
 """For one track. A face that is in the picture for an hour would otherwise outweigh the rest."""
 MIN_WEIGHT = 0.02
+NAMED = 0.8
+"""The probability from which a track gets its name."""
+CONFIDENT = 0.9
+"""The probability from which a track counts as one person's, chosen on the episode's excerpts."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -27,6 +31,12 @@ class Beliefs:
     """The likeliest name, or `UNLABELLED`."""
     probabilities: Floats
     """Of that name."""
+    people: Indices
+    """Tracks that surely show one person, named or not, share a number. Others are `UNLABELLED`."""
+
+    @property
+    def sure_names(self) -> Indices:
+        return np.where(self.probabilities >= NAMED, self.names, UNLABELLED)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from sklearn.kernel_approximation import Nystroem
 from sklearn.preprocessing import normalize
 
 from seatwise.domain.people import Vectors
-from seatwise.trainer.naming.footage import Beliefs, Footage
+from seatwise.trainer.naming.footage import CONFIDENT, Beliefs, Footage
 from seatwise.trainer.naming.learner import UNLABELLED, Floats, Indices, LinkedLogisticRegression
 
 PROTOTYPES = 500
@@ -22,7 +22,8 @@ def fit_frames(footage: Footage, learner: LinkedLogisticRegression) -> Beliefs:
     probabilities = footage.by_track(classify_samples(footage, labels, classes, learner))
     names = probabilities.argmax(axis=1)
     names[~_vouched_for(footage, names, labels == names)] = UNLABELLED
-    return Beliefs(names, probabilities.max(axis=1) * (names != UNLABELLED))
+    best = probabilities.max(axis=1) * (names != UNLABELLED)
+    return Beliefs(names, best, np.where(best >= CONFIDENT, names, UNLABELLED))
 
 
 def _vouched_for(footage: Footage, names: Indices, spoke: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -12,16 +12,22 @@ from seatwise.trainer.naming.speakers import Speech
 
 SEEN_ODDS = 2.0
 """The odds that a speaker is among the faces on screen during their lines."""
+MAX_OFFERS = 3
 
 
 def name_gains(by_track: Speech, people: Indices) -> Floats:
-    """(people, names): the log-odds for that name against none, or 0 where they are negative."""
+    """`name_odds`, or 0 where they are negative."""
+    return name_odds(by_track, people).clip(0)
+
+
+def name_odds(by_track: Speech, people: Indices) -> Floats:
+    """(people, names): the log-odds for that name against none."""
     speech, tracks = by_track.pooled(people), np.bincount(people + 1)[1:]
     share = (speech.shown + 1e-9) / (speech.shown.sum(axis=0) + 0.5)
     # Someone who keeps coming back is likelier to be a speaker than a passer-by is.
     prior = np.log(SEEN_ODDS * share * np.sqrt(tracks.clip(1, 20))[:, None])
-    gains: Floats = (speech.evidence() + speech.presence() + prior).clip(0)
-    return gains
+    odds: Floats = speech.evidence() + speech.presence() + prior
+    return odds
 
 
 def match_names(gains: Floats) -> tuple[Indices, Floats]:
@@ -42,3 +48,24 @@ def match_names(gains: Floats) -> tuple[Indices, Floats]:
 
 def best_total(gains: Floats) -> float:
     return float(gains[linear_sum_assignment(gains, maximize=True)].sum())
+
+
+def offers(by_track: Speech, people: Indices, names: Indices) -> dict[int, list[int]]:
+    """For each name that no track has: who may be that speaker, the likeliest first.
+
+    `names` are the tracks' sure names. Only people without one are offered, and only if they are
+    on screen during the speaker's lines.
+    """
+    if (people == UNLABELLED).all():
+        return {}
+    odds, shown = name_odds(by_track, people), by_track.pooled(people).shown
+    taken = set(people[names != UNLABELLED].tolist())
+    return {
+        name: [
+            person
+            for person in np.argsort(-odds[:, name]).tolist()
+            if person not in taken and shown[person, name] > 0
+        ][:MAX_OFFERS]
+        for name in range(odds.shape[1])
+        if name not in names
+    }

@@ -16,12 +16,11 @@ from seatwise.trainer.naming.speakers import SpeakingTimes
 from seatwise.trainer.naming.timing import Timing, find_timing
 from seatwise.trainer.naming.track_model import fit_tracks
 from seatwise.trainer.tracking.tracks import VideoTrack
+from seatwise.vision.engine import Features
 from seatwise.vision.neural import SFace
 
 ModelName = Literal["tracks", "frames"]
 BETTER_MODEL: dict[EngineName, ModelName] = {"neural": "tracks", "classic": "frames"}
-NAMED = 0.8
-"""The probability from which a track gets its name."""
 
 
 def learner_for(engine: EngineName) -> LinkedLogisticRegression:
@@ -31,9 +30,17 @@ def learner_for(engine: EngineName) -> LinkedLogisticRegression:
     return LinkedLogisticRegression(balanced=True)
 
 
-def name_tracks(footage: Footage, engine: EngineName, model: ModelName | None = None) -> Beliefs:
+def name_tracks(
+    footage: Footage,
+    engine: EngineName,
+    model: ModelName | None = None,
+    features: Features | None = None,
+) -> Beliefs:
+    """`features` made the vectors, if those are not the trainer's own."""
     if (model or BETTER_MODEL[engine]) == "frames":
         return fit_frames(footage, learner_for(engine))
+    if features:
+        return fit_tracks(footage, PldaAppearance(footage, load_prior(features.fingerprint)))
     return fit_tracks(footage, _plda(footage) if engine == "neural" else LearntAppearance(footage))
 
 

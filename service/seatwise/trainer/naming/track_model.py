@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from seatwise.trainer.naming.footage import Beliefs, Footage
+from seatwise.trainer.naming.footage import CONFIDENT, Beliefs, Footage
 from seatwise.trainer.naming.learner import UNLABELLED, Floats, Indices
 from seatwise.trainer.naming.matching import match_names, name_gains
 
@@ -46,7 +46,7 @@ def fit_tracks(footage: Footage, appearance: Appearance) -> Beliefs:
     for _ in range(MAX_ROUNDS):
         members = people != UNLABELLED
         if not members.any():
-            return Beliefs(people, np.zeros(len(people)))
+            return Beliefs(people, np.zeros(len(people)), people)
         people[members] = np.unique(people[members], return_inverse=True)[1]
 
         # M: what each person looks like, and what they are called.
@@ -63,7 +63,8 @@ def fit_tracks(footage: Footage, appearance: Appearance) -> Beliefs:
         before, people = people, np.where(probabilities > 0.5, likeliest, UNLABELLED)
         if np.array_equal(before, people):
             break
-    return Beliefs(names[likeliest], probabilities * certainty[likeliest])
+    sure = np.where(probabilities >= CONFIDENT, likeliest, UNLABELLED)
+    return Beliefs(names[likeliest], probabilities * certainty[likeliest], sure)
 
 
 def _fragments(

@@ -1,18 +1,18 @@
 """Picks samples of the people who were named with confidence, and adds them to the gallery."""
 
 import hashlib
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from seatwise.domain.errors import Refused
-from seatwise.domain.names import check_name, text_key
+from seatwise.domain.names import check_name
 from seatwise.domain.people import Sample
 from seatwise.domain.picture import from_jpeg
 from seatwise.enrolment.draft import Entry, Source, new_batch_id
+from seatwise.enrolment.recording import ORIGIN
 from seatwise.enrolment.review import Proposal, Review
 from seatwise.enrolment.roster import Listing
 from seatwise.enrolment.samples import of_one_person, varied
@@ -21,40 +21,44 @@ from seatwise.enrolment.vectors import fill_cache
 from seatwise.people.erasure import changing_people
 from seatwise.storage.audit import Action
 from seatwise.storage.gallery import Gallery
+from seatwise.trainer.naming.footage import CONFIDENT
 from seatwise.trainer.result import NamedTrack, Result
 from seatwise.trainer.speech.cues import Cue
 from seatwise.trainer.tracking.tracks import VideoTrack
 from seatwise.vision.engine import Engine
 from seatwise.vision.portrait import CROP_FACES, check
+from seatwise.vision.upright import turn_needed
 
-CONFIDENT, CERTAIN = 0.9, 0.99
-"""The probabilities that `least_to_enrol` asks for, chosen on `benchmarks.trainer excerpts`."""
+CERTAIN = 0.99
+"""The higher of the probabilities that `least_to_enrol` asks for, chosen on excerpts."""
 CANDIDATES = 30
 SAMPLES = 8
 AMPLE_PX = 112
 """A smaller face is worth less."""
-ORIGIN = "recording"
-PLACEHOLDER = re.compile(
-    r"(?:speaker|guest|participant|attendee|caller|(?:call in |zoom )?user|mic(?:rophone)?|seat)?"
-    r"[ \d]*|.*\b(?:(?:meeting|conference|board) ?room|room \d+|iphone|ipad)\b.*"
-)
-"""What a call or a transcriber writes where it knows no name. A seat would publish it."""
 
 
 def propose(result: Result, engine: Engine) -> dict[str, list[Sample]]:
     """Good, varied samples by name. A name with none, or with several faces, is left out."""
-    proposals = {}
-    for name in result.speakers:
-        sure = [named for named in result.of(name) if named.probability >= CONFIDENT]
-        lines = [
-            (video.heard, [named.track for named in sure if named.video is video])
-            for video in result.videos
-        ]
-        least = least_to_enrol(name, lines)
-        sure = [named for named in sure if named.probability >= least]
-        if (samples := list(_samples(sure, engine))) and (alike := of_one_person(samples)):
-            proposals[name] = varied(alike, SAMPLES)
-    return proposals
+    proposals = {name: samples_of(sure_tracks(result, name), engine) for name in result.speakers}
+    return {name: samples for name, samples in proposals.items() if samples}
+
+
+def sure_tracks(result: Result, name: str) -> list[NamedTrack]:
+    """Those that are sure enough to enrol the speaker from."""
+    sure = [named for named in result.of(name) if named.probability >= CONFIDENT]
+    lines = [
+        (video.heard, [named.track for named in sure if named.video is video])
+        for video in result.videos
+    ]
+    least = least_to_enrol(name, lines)
+    return [named for named in sure if named.probability >= least]
+
+
+def samples_of(tracks: Sequence[NamedTrack], engine: Engine) -> list[Sample]:
+    """Good and varied ones, or none if the tracks show several people."""
+    samples = list(_samples(tracks, engine))
+    alike = of_one_person(samples) if samples else []
+    return varied(alike, SAMPLES) if alike else []
 
 
 def least_to_enrol(
@@ -89,7 +93,8 @@ def _samples(tracks: Sequence[NamedTrack], engine: Engine) -> Iterator[Sample]:
     for stretch in np.array_split(range(len(crops)), min(len(crops), CANDIDATES) or 1):
         if best := max((crops[at] for at in stretch), key=lambda crop: crop[0], default=None):
             picture = from_jpeg(jpeg := best[2].crop(best[1]))
-            if face := engine.detector.near(picture, picture.bounds.square(1 / CROP_FACES)):
+            face = engine.detector.near(picture, picture.bounds.square(1 / CROP_FACES))
+            if face and not turn_needed(engine.detector, picture, face):
                 with suppress(Refused):
                     sample = check(picture, face).sample(engine, hashlib.sha256(jpeg).hexdigest())
                     yield replace(sample, crop=jpeg)
@@ -99,6 +104,7 @@ def enrol_speakers(
     gallery: Gallery,
     engine: Engine,
     samples: Mapping[str, Sequence[Sample]],
+    placeholders: Collection[str],
     source: str,
     terms: Terms,
     operator: str,
@@ -108,7 +114,10 @@ def enrol_speakers(
     writer = BatchWriter(gallery, new_batch_id(), source, terms, operator)
     with changing_people(gallery):
         review = Review(gallery, engine.fingerprint)
-        proposals = review.of_entries([_entry(gallery, *speaker) for speaker in samples.items()])
+        entries = [
+            _entry(gallery, name, own, name in placeholders) for name, own in samples.items()
+        ]
+        proposals = review.of_entries(entries)
         review.add_lookalikes(proposals)
         refusals = {name: _refusal(one) for name, one in zip(samples, proposals, strict=True)}
         if accepted := [proposal for proposal in proposals if not _refusal(proposal)]:
@@ -117,14 +126,13 @@ def enrol_speakers(
     return writer.stored, {name: refusal for name, refusal in refusals.items() if refusal}
 
 
-def _entry(gallery: Gallery, name: str, samples: Sequence[Sample]) -> Entry:
+def _entry(gallery: Gallery, name: str, samples: Sequence[Sample], is_placeholder: bool) -> Entry:
     problem = None
     try:
         check_name(name)
     except Refused as refusal:
         problem = str(refusal)
-    words = " ".join(re.split(r"[\W_]+", text_key(name)))
-    if PLACEHOLDER.fullmatch(words) and not gallery.named(name):
+    if is_placeholder and not gallery.named(name):
         problem = "that is a label and not a person's name; rename the speaker"
     listing = Listing(name, problem=problem, name_may_be_partial=True)
     return Entry(listing, sources={ORIGIN: Source(ORIGIN, samples, ORIGIN)})
@@ -132,9 +140,9 @@ def _entry(gallery: Gallery, name: str, samples: Sequence[Sample]) -> Entry:
 
 def _refusal(proposal: Proposal) -> str | None:
     """Nobody is there to decide a doubt, and one face under two names would get neither."""
-    if proposal.same_face_as:
+    if proposal.confused_with:
         return (
-            f"the gallery knows this face as {proposal.same_face_as}; if that is right, use that "
+            f"the gallery knows this face as {proposal.confused_with}; if that is right, use that "
             "name for the speaker"
         )
     if proposal.listing.problem or proposal.name_doubt:

@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
@@ -15,12 +15,12 @@ import numpy as np
 from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.people import Sample
 from seatwise.domain.picture import from_jpeg, to_jpeg
-from seatwise.trainer.output.enrolling import CONFIDENT
+from seatwise.trainer.naming.footage import CONFIDENT
 from seatwise.trainer.result import NamedTrack, Result
 
 DOUBTFUL = 0.3
 """From this probability up to that for enrolling, a track is worth a person's look."""
-MAX_SHOWN = 48
+MAX_SHOWN, OFFERED = 48, 6
 THUMBNAIL_PX = 112
 
 
@@ -52,11 +52,12 @@ def write_tracks(result: Result, path: Path) -> None:
 
 
 def write_report(result: Result, proposals: Mapping[str, Sequence[Sample]], path: Path) -> None:
-    spoken_s: dict[str | None, float] = dict.fromkeys([None, *result.speakers], 0.0)
+    spoken_s: dict[str | None, float] = defaultdict(float)
     for video in result.videos:
         for cue in video.heard:
             spoken_s[cue.speaker] += cue.end_s - cue.start_s
     counts = Counter(named.name for named in result.tracks)
+    names = dict.fromkeys([*result.speakers, *result.known])
     people = [
         {
             "name": name,
@@ -65,8 +66,10 @@ def write_report(result: Result, proposals: Mapping[str, Sequence[Sample]], path
             "count": counts[name],
             "tracks": _spread(sorted(result.of(name), key=lambda named: named.probability)),
             "samples": proposals.get(name, []),
+            "is_known": name in result.known,
+            "offers": [result.showing(one)[:OFFERED] for one in result.offers.get(name, ())],
         }
-        for name in sorted(result.speakers, key=lambda name: (not counts[name], -spoken_s[name]))
+        for name in sorted(names, key=lambda name: (not counts[name], -spoken_s[name]))
     ]
     longest = sorted(result.tracks, key=lambda named: -named.track.duration_s)
     doubtful = [named for named in longest if DOUBTFUL <= named.probability < CONFIDENT]

@@ -9,21 +9,31 @@ from seatwise.domain.names import name_key, text_key
 
 COLON = re.compile(r"(?P<label>[^\W_][^:：!?\"<>]{0,79}?)\s*(?:：|:(?!\d|//))\s*(?P<rest>.*)")
 BRACKETS = re.compile(r"\[\s*(?P<label>[^\W_][^\[\]]{0,79}?)\s*:?\s*\]\s*:?\s*(?P<rest>.*)")
+PARENTHESES = re.compile(
+    r"\(\s*(?P<label>[^\W_][^()]{0,79}?(?:\([^()]{1,60}\))?)\s*:?\s*\)\s*:?\s*(?P<rest>.*)"
+)
 TURN_MARK = re.compile(r"^(?:[-\u2010-\u2015]|>>+)\s*")
 ASIDE = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]")
-UNSEEN = re.compile(r"\b(?:v\.?o|o\.?[sc]|off.?screen|voice.?over|phone|radio|tv)\b", re.I)
+UNSEEN = re.compile(
+    r"(?i:\b(?:v\.o|o\.[sc]|off.?screen|voice.?over)\b|^(?:on|over|via) .*\b(?:phone|radio|tv)$)"
+    r"|^(?:VO|OS|OC|PHONE|RADIO|phone|radio|tv)$"
+)
+"""A stage direction, and not an organisation such as "(Radio France)" in a display name."""
 DIRECTION = re.compile(r"cont|guest$|external$|unverified$|\w+/\w+$", re.I)
 SOUND = re.compile(
     r"\b(?:music|applause|laughter|silence|inaudible|indistinct|crosstalk|noise|static|chatter"
     r"|(?:laugh|sigh|chuckl|gasp|groan|grunt|scoff|cough|scream|sob+|whisper|shout|sniffl|exhal"
     r"|inhal|clear|beep|buzz|knock+|slam+|clos|open|play|cheer|cri|cry|pant|speak)(?:e?s|ing)"
-    r"|(?:phone|bell) ring\w*)\b",
+    r"|(?:phone|bell) ring\w*|musique|muziek|musik|música|applaus\w*|applaudi\w*|aplausos|rires?"
+    r"|gelach|gelächter|lachen|risas)\b",
     re.I,
 )
 NOBODY = re.compile(
     r"(?:(?:wo)?man|boy|girl|voice)(?: #?\d+)?|all|both|everyone|crowd|audience|narrator"
-    r"|announcer|interpreter|(?:unknown|unidentified)(?: \w+)?|scene|.* (?:&|and) .*"
+    r"|announcer|interpreter|(?:unknown|unidentified)(?: \w+)?|scene"
 )
+TWO_SPEAKERS = re.compile(r"[^(\[|,]*?[^\s(\[]{2} (?:&|and) [^\s)\]]{2}.*")
+"""Not "R & D", and not in what follows a name, such as a country."""
 MAX_WORDS = 8
 
 
@@ -44,7 +54,12 @@ def parse_lines(texts: Sequence[str], turns: int) -> list[LabelledLine]:
     they count only where the file makes a habit of it.
     """
     bare = [TURN_MARK.sub("", text.strip()) for text in texts]
-    matches = [_match(text) for text in bare]
+    matches = [_match(text, BRACKETS) for text in bare]
+    # Parentheses mostly hold sounds and directions, so names there must be the file's habit.
+    in_parentheses = [_match(text, PARENTHESES) for text in bare]
+    names = [one["label"] for one in in_parentheses if one and one.re is PARENTHESES]
+    if len(names) >= max(turns / 2, 2 * sum(map(bool, matches))):
+        matches = in_parentheses
     uses = Counter(name_key(match["label"]) for match in matches if match)
     mixed = sum(not match["label"].isupper() for match in matches if match)
 
@@ -69,7 +84,10 @@ def speaker(label: str) -> str | None:
     if any(UNSEEN.search(aside) for aside in ASIDE.findall(label)):
         return None
     name = " ".join(ASIDE.sub(_unless_direction, label).split())
-    return name if name and not NOBODY.fullmatch(text_key(name)) else None
+    nobody = NOBODY.fullmatch(text_key(name)) or TWO_SPEAKERS.fullmatch(
+        text_key(name).split(" - ")[0]
+    )
+    return name if name and not nobody else None
 
 
 def spoken(text: str) -> str:
@@ -77,8 +95,8 @@ def spoken(text: str) -> str:
     return " ".join(re.sub(r"[♪♫][^♪♫]*[♪♫]?", " ", ASIDE.sub(" ", text)).split())
 
 
-def _match(text: str) -> re.Match[str] | None:
-    if match := BRACKETS.fullmatch(text):
+def _match(text: str, enclosed: re.Pattern[str]) -> re.Match[str] | None:
+    if match := enclosed.fullmatch(text):
         if _looks_like_a_name(match["label"]) and not SOUND.search(match["label"]):
             return match
         text = match["rest"]

@@ -1,23 +1,21 @@
-"""Reads SRT, WebVTT and ASS subtitles, and takes missing names from a transcript."""
+"""Finds who speaks in subtitles, and takes missing names from a transcript."""
 
 import html
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import islice
-
-import pysubs2
 
 from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.names import text_key
 from seatwise.trainer.speech.cues import Cue
 from seatwise.trainer.speech.labels import LabelledLine, parse_lines, speaker, spoken
+from seatwise.trainer.speech.timed_text import Subtitle, plain, subtitles_in
 
 VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]+)>")
-MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|<[\d:.]+>|\{[^{}]*\}")
-NEXT_SPEAKER = re.compile(r"\\[Nn]|(?=<v[\s.])|(?<=[.!?])\s+(?=- ?[A-Z\[])")
+NEXT_SPEAKER = re.compile(r"(?=<v[\s.])|(?<=\s)(?=>>|&gt;&gt;)|(?<=[.!?])\s+(?=- ?[A-Z\[])")
 MAX_PAUSE_S = 1.5
 """A sentence goes on into the next cue only across a pause shorter than this."""
 WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]|\w+")
@@ -29,46 +27,43 @@ MIN_MATCHED = 0.25
 """Of all words in the subtitles. Unrelated texts match far fewer in order."""
 
 
-def parse_subtitles(text: str, source: str) -> list[Cue]:
-    """A cue for each turn. Turns that share a subtitle share its time by their lengths."""
-    events = _events(text, source)
-    rows = [_rows(event) for event in events]
-    plain = [html.unescape(MARKUP.sub("", row)).replace(r"\h", " ") for own in rows for row in own]
-    tagged = any(VOICE.search(event.text) or event.name.strip() for event in events)
+def parse_subtitles(
+    text: str, source: str, note: Callable[[str], object] = lambda _: None
+) -> list[Cue]:
+    """A cue for each turn. Turns that share a subtitle share its time by their lengths.
+
+    `note` is told of subtitles that cannot be used.
+    """
+    found = subtitles_in(text, source)
+    subtitles = [one for one in found if one.end_s > one.start_s]
+    if timeless := sum(bool(one.rows) for one in found if one.end_s <= one.start_s):
+        note(f"{source}: subtitles left out, since they do not end after they start: {timeless}.")
+    rows = [[part for row in one.rows for part in _split(row)] for one in subtitles]
+    texts = [plain(row) for own in rows for row in own]
+    tagged = any(one.name or any(map(VOICE.search, one.rows)) for one in subtitles)
     # Where the format itself names speakers, a colon in the text is only a colon.
-    lines = iter(map(LabelledLine, plain) if tagged else parse_lines(plain, len(events)))
+    lines = iter(map(LabelledLine, texts) if tagged else parse_lines(texts, sum(map(bool, rows))))
+    # Broadcast captions put this mark at every change of speaker.
+    marks_turns = sum(text.startswith(">>") for text in texts) > 1
 
     cues: list[Cue] = []
-    for event, own in zip(events, rows, strict=True):
-        turns = _turns(event, own, list(islice(lines, len(own))))
-        for turn, cue in zip(turns, _share_time(event, turns), strict=True):
-            if cues and not turn.starts_turn and _goes_on(cues[-1], cue):
+    for subtitle, own in zip(subtitles, rows, strict=True):
+        turns = _turns(subtitle, own, list(islice(lines, len(own))))
+        for turn, cue in zip(turns, _share_time(subtitle, turns), strict=True):
+            if cues and not turn.starts_turn and (marks_turns or _goes_on(cues[-1], cue)):
                 cue = replace(cue, speaker=cues[-1].speaker)
             cues.append(cue)
     return cues
 
 
-def _events(text: str, source: str) -> list[pysubs2.SSAEvent]:
-    try:
-        events = pysubs2.SSAFile.from_string(text, keep_html_tags=True).get_text_events()
-    except (pysubs2.Pysubs2Error, ValueError, LookupError) as error:
-        raise SeatwiseError(
-            f"{source} is not an SRT, WebVTT or ASS file. A microphone log must end in .csv, "
-            "and a transcript without times goes to --transcript"
-        ) from error
-    return sorted((event for event in events if event.end > event.start), key=lambda e: e.start)
-
-
-def _rows(event: pysubs2.SSAEvent) -> list[str]:
-    # After an empty line come WebVTT's notes and the next cue's id, which pysubs2 leaves in.
-    text = re.split(r"\\N\s*\\N", event.text)[0]
-    return [row for row in NEXT_SPEAKER.split(text) if row.strip()]
+def _split(row: str) -> list[str]:
+    return [part for part in NEXT_SPEAKER.split(row) if part.strip()]
 
 
 def _turns(
-    event: pysubs2.SSAEvent, rows: Sequence[str], lines: Sequence[LabelledLine]
+    subtitle: Subtitle, rows: Sequence[str], lines: Sequence[LabelledLine]
 ) -> list[LabelledLine]:
-    turns = [LabelledLine("", speaker(event.name), bool(event.name.strip()))]
+    turns = [LabelledLine("", speaker(subtitle.name), bool(subtitle.name))]
     for row, line in zip(rows, lines, strict=True):
         if voice := VOICE.search(row):
             line = LabelledLine(line.text, speaker(html.unescape(voice[1])), True)
@@ -79,11 +74,11 @@ def _turns(
     return [replace(turn, text=words) for turn in turns if (words := spoken(turn.text))]
 
 
-def _share_time(event: pysubs2.SSAEvent, turns: Sequence[LabelledLine]) -> Iterator[Cue]:
+def _share_time(subtitle: Subtitle, turns: Sequence[LabelledLine]) -> Iterator[Cue]:
     letters, done = sum(len(turn.text) for turn in turns), 0
     for turn in turns:
         start_s, end_s = (
-            (event.start + event.duration * at / letters) / 1000
+            subtitle.start_s + (subtitle.end_s - subtitle.start_s) * at / letters
             for at in (done, done + len(turn.text))
         )
         yield Cue(start_s, end_s, turn.speaker, turn.text)

@@ -111,11 +111,11 @@ def _best_of_stretches(weights: Mapping[int, float], most: int) -> list[int]:
     return [max(stretch.tolist(), key=weights.__getitem__) for stretch in stretches]
 
 
-def load_tracker(name: EngineName) -> VideoTracker:
-    if name == "classic":
+def load_tracker(name: EngineName, features: Features | None = None) -> VideoTracker:
+    """`features` are a room's own, which take the place of the paper's DCT."""
+    if name == "classic" and features is None:
         return VideoTracker(classic_faces, BlockDct(), samples=24)
     engine = load_engine(name)
-    detect = partial(neural_faces, engine.detector)
-    return VideoTracker(
-        detect, engine.features, samples=5, likeness=load_likeness(engine.fingerprint)
-    )
+    features = features or engine.features
+    detect = classic_faces if name == "classic" else partial(neural_faces, engine.detector)
+    return VideoTracker(detect, features, samples=5, likeness=load_likeness(features.fingerprint))

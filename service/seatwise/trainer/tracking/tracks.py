@@ -105,8 +105,9 @@ Piece = tuple[VideoTrack, list[bytes]]
 class SegmentStore:
     """The pieces of one video, for one thread."""
 
-    def __init__(self, path: Path) -> None:
-        self._connection = sqlite3.connect(path, timeout=0)
+    def __init__(self, path: Path | None) -> None:
+        """Without a path, SQLite uses a temporary file that has no name."""
+        self._connection = sqlite3.connect(path or "", timeout=0)
         self._connection.executescript(SCHEMA)
         segments, seconds, finished = self._connection.execute("SELECT * FROM progress").fetchone()
         self.segments, self.seconds, self.finished = int(segments), float(seconds), bool(finished)

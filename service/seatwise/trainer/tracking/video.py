@@ -7,28 +7,17 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 
-import av
-
-from seatwise.capture.clip import open_clip, read_clip
+from seatwise.capture.clip import read_clip
 from seatwise.domain.errors import Refused
 from seatwise.host.concurrency import usable_cores
 from seatwise.trainer.tracking.segments import VideoFrame, split
 from seatwise.trainer.tracking.tracker import VideoTracker
 from seatwise.trainer.tracking.tracks import Piece, SegmentStore
 
-VERSION = 3
+VERSION = 4
 """Raise it whenever tracking changes, so that no run resumes from older work."""
 MAX_WORKERS = 4
 """Each holds a segment, and one decoder cannot feed more."""
-
-
-def declared_length_s(path: Path) -> float | None:
-    """As the file's header has it. Raises `Refused` if it is no video."""
-    with open_clip(path) as container:
-        stream = container.streams.video[0]
-        if stream.duration and stream.time_base:
-            return float(stream.duration * stream.time_base)
-        return container.duration / av.time_base if container.duration else None
 
 
 def store_name(path: Path, tracker: VideoTracker) -> str:
@@ -54,16 +43,17 @@ def frames_of(path: Path) -> Iterator[VideoFrame]:
         raise Refused("it has no pictures; save it again as MP4")
 
 
-def track_video(path: Path, tracker: VideoTracker, store: SegmentStore) -> Iterator[None]:
+def track_video(
+    path: Path, tracker: VideoTracker, store: SegmentStore, workers: int | None = None
+) -> Iterator[None]:
     """Fills the store, and yields once for each second of video that is in it."""
-    told = 0
-    for done_s in _fill(path, tracker, store) if not store.finished else ():
+    told, workers = 0, workers or min(usable_cores(), MAX_WORKERS)
+    for done_s in _fill(path, tracker, store, workers) if not store.finished else ():
         yield from (None for _ in range(told, int(done_s)))
         told = int(done_s)
 
 
-def _fill(path: Path, tracker: VideoTracker, store: SegmentStore) -> Iterator[float]:
-    workers = min(usable_cores(), MAX_WORKERS)
+def _fill(path: Path, tracker: VideoTracker, store: SegmentStore, workers: int) -> Iterator[float]:
     running: deque[tuple[Future[list[Piece]], float]] = deque()
 
     def collect(leave: int) -> Iterator[float]:
