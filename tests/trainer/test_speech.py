@@ -97,6 +97,10 @@ FORMATS = {
     "double spaced": vtt(f"7\n{TIMES}\n{{name}}:\nYes.").replace("\n", "\r\r\n"),
     "no empty lines": vtt(f"7\n{TIMES}\n{{name}}: Yes.").replace("\n\n", "\n"),
     "corrected arrow": vtt(f"{TIMES}\n{{name}}: Yes.").replace("-->", "\u2013>"),
+    "mistyped arrow": vtt(f"{TIMES}\n{{name}}: Yes.").replace("-->", "- -"),
+    "text after a gap": vtt(f"{TIMES}\n\n{{name}}: Yes.").replace(".\n\n", ".\n"),
+    "one identifier": vtt(f"Budget\n{TIMES}\n{{name}}: From 9:30 --> lunch.\n9:30 - 10:00"),
+    "right to left": vtt(f"{TIMES}\n\u202b{{name}}: Yes."),
     "SBV": vtt("0:00:{start:06.3f},0:00:{end:06.3f}\n{name}: Yes.").removeprefix("WEBVTT"),
 }
 
@@ -127,6 +131,15 @@ def test_rolling_captions_give_each_row_once(read):
     assert read(srt(*shown)) == [(0, 2, "AA"), (2, 4, "AA"), (4, 6, "BB"), (6, 8, "BB")]
 
 
+@pytest.mark.parametrize(
+    ("third", "last"), [(">> CC:", "CC"), (">> [Applause]", None), ("Cc Dd: no", None)]
+)
+def test_a_marked_turn_ends_at_any_sign_of_another(read, third, last):
+    assert (
+        speakers(read(srt(">> AA: Hi.", ">> BB: Yes.", third, "Thanks.", *["So."] * 9)))[-1] == last
+    )
+
+
 def test_no_subtitle_is_dropped_without_a_word(read):
     text = srt("AA: Yes.", "BB: No.", "Who?")
     assert len(read(text.replace("02,000 --> 00:00:04", "02,000 --> 00:00:01"))) == 2
@@ -150,11 +163,13 @@ def test_a_display_name_may_say_where_someone_is_from(read, name):
         ["spk_0", "Sprecher 2", "Unknown Speaker 3", "Спикер 1", "話者１"],
         ["Puhuja A", "Puhuja B"],
         ["话者A", "话者B"],
+        ["说话人一", "说话人二", "דובר א", "דובר ב", "KonuşmacıA", "KonuşmacıB"],
         ["Intervenant", "Invité II"],
     ],
 )
 def test_labels_are_told_from_names_in_any_language(labels):
-    assert placeholders_among([*labels, "Zoë X", "Aa (Radio 1)", "李"]) == set(labels)
+    names = ["Zoë X", "Zoë Y", "Aa (Radio 1)", "Aa, District 5", "李", "Xi", "Maria", "Mario"]
+    assert placeholders_among([*labels, *names]) == set(labels)
 
 
 @pytest.mark.parametrize(
@@ -173,6 +188,10 @@ def test_labels_are_told_from_names_in_any_language(labels):
         ("See https://example.org at 10:30.", [None]),
         ("[door slams]", []),
         ("♪ la la ♪", []),
+        ("[Hamerslag] CHAIR: Go on.", ["CHAIR"]),
+        ("[IN FRENCH] Go on.", [None]),
+        ("AA ET BB: Go on.", [None]),
+        ("AA: Yes. BB: No.<br>CC: Well.", ["AA", "BB", "CC"]),
         ("- CHAIR: Go on.\n- Thanks.", ["CHAIR", None]),
     ],
 )
@@ -241,6 +260,15 @@ def test_the_transcript_of_something_else_is_refused(read):
             "09:30:04\tSpeaker B\tON\n09:30:06\tSpeaker B\tOFF\n",
             "09:30",
         ),
+        (
+            "Speaker,Name,Start,End,Status\n7,Speaker Å,1,3.5,\n8,X,3,4,request\n9,Speaker B,4,6,",
+            None,
+        ),
+        (
+            "time,name,event,duration\n1,Speaker Å,on,0\n3.5,Speaker Å,off,2.5\n"
+            "4,Speaker B,on,0\n6,Speaker B,off,2\n",
+            None,
+        ),
         ("Nom;Début;Fin\nSpeaker Å;1;3,5\nSpeaker B;4;6\n", None),
         ("Voornaam;Naam;Begin (ms);Duur (ms)\nSpeaker;Å;1000;2500\nSpeaker;B;4000;2000\n", None),
         (
@@ -280,13 +308,21 @@ def test_a_log_may_be_a_workbook(read):
     ("text", "message"),
     [
         ("time,name,state\n1,A,not active\n", "neither on nor off"),
-        ("time,name,state\n1,A,request on\n", "neither on nor off"),
+        ("name,start,end\nA,0,4000\n", "milliseconds"),
+        ("name,start (frames),end\nA,0,40\n", "frames cannot be used"),
+        ("name;start;duration\nA;9,5;2\nB;1.205;2\n", "1.205 a thousand"),
         ("name,start,end\nA,0.3958,0.3961\n", "parts of a day"),
     ],
 )
 def test_a_log_that_could_be_misread_is_refused(read, text, message):
     with pytest.raises(SeatwiseError, match=message):
         read(text, ".csv")
+
+
+def test_a_log_of_two_days_is_refused(read):
+    text = "date,name,start,end\n1 Feb,A,09:00:01,09:00:05\n2 Feb,B,09:00:03,09:00:07\n"
+    with pytest.raises(SeatwiseError, match="several days"):
+        read(text, ".csv", starts_at="09:00")
 
 
 def test_a_spreadsheets_day_number_is_not_taken_for_seconds(read):

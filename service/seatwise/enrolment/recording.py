@@ -74,14 +74,16 @@ def entries_of(
 ) -> list[Entry]:
     """Those who get one name become one entry. Those who get none are left out."""
     entries: dict[str, Entry] = {}
-    for naming in namings:
+    for naming in sorted(namings, key=lambda one: not one.person):
         samples = findings.person(naming.key).samples
         if naming.person:
             entry = entries.setdefault(naming.person, Entry.of(person_with_id(naming.person)))
         elif naming.name:
             is_spoken = naming.name in findings.speakers
             listing = Listing(naming.name, name_may_be_partial=is_spoken)
-            entry = entries.setdefault(name_key(naming.name), Entry(listing))
+            key = name_key(naming.name)
+            named = (one for one in entries.values() if name_key(one.listing.name) == key)
+            entry = next(named, None) or entries.setdefault(key, Entry(listing))
         else:
             raise SeatwiseError("Give each person a name, or leave them out of the list.")
         if kept := [sample for sample in samples if sample.digest not in naming.leave_out]:

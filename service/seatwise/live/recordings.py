@@ -134,9 +134,12 @@ class Recordings:
                 await asyncio.to_thread(process.wait)
 
     def _launch(self, connection: int, *files: int) -> subprocess.Popen[bytes]:
-        return subprocess.Popen(
-            [*TRAINER, str(connection)],
-            stdin=subprocess.DEVNULL,
-            pass_fds=(connection, *files),
-            env=os.environ | {"SQLITE_TMPDIR": str(self._live.config.data_dir)},
-        )
+        try:
+            return subprocess.Popen(
+                [*TRAINER, str(connection)],
+                stdin=subprocess.DEVNULL,
+                pass_fds=(connection, *files),
+                env=os.environ | {"SQLITE_TMPDIR": str(self._live.config.data_dir)},
+            )
+        except OSError as error:
+            raise SeatwiseError(f"The trainer cannot start: {error.strerror}. Try again.") from None

@@ -106,7 +106,7 @@ def _length_s(recording: Recording, cues: Sequence[Cue]) -> float | None:
         raise SeatwiseError(
             f"No speech in {recording.speech.subtitles.name} falls in the {length_s:.0f} s of "
             f"{recording.name}. Check that they belong together; for a microphone log in times "
-            "of day, say with --starts-at when the video starts"
+            "of day, say when the video starts (--starts-at)"
         )
     return length_s
 
@@ -123,6 +123,8 @@ def _faults(video: Video, name: str, length_s: float | None) -> Iterator[str]:
             f"{name} is cut short or damaged: only its first {video.store.seconds:.0f} s "
             f"of {length_s:.0f} s have pictures, and those were used."
         )
+    if outside := len(video.cues) - len(video.heard):
+        yield f"Lines whose times are outside {name}: {outside} of {len(video.cues)}."
     if not video.tracks:
         yield f"No faces were found in {name}."
 

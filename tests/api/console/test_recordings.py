@@ -61,6 +61,9 @@ def test_an_operator_names_the_people_of_a_recording(page, site, meeting, data):
     name_of("Speaks as Speaker 2").fill(MARKUP)
     page.get_by_role("button", name="Preview").click()
     expect(page.get_by_text(MARKUP)).to_be_visible()
+    page.go_back()
+    expect(name_of("Speaks as Speaker 2")).to_have_value(MARKUP)
+    page.get_by_role("button", name="Preview").click()
     assert samples_by_name(site) == before
     page.get_by_role("button", name="Store").click()
     after = until(lambda: len(found := samples_by_name(site)) > 1 and found)

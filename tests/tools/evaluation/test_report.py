@@ -98,7 +98,7 @@ def test_the_rooms_gallery_and_a_seats_region_are_tried_with_a_reason_for_each_m
     assert [one["person"] for one in found["enrol_again"]] == ["Swapped"]
     assert [(one["person"], one["reason"][:13]) for one in found["misses"]] == [
         ("Right", "no face found"),
-        ("Swapped", "it matches th"),
+        ("Swapped", "the face is n"),
     ]
     assert (found["not_in_gallery"], found["strangers_named"]) == (["Guest"], 0)
     assert "has no seat 9" in site.run("evaluate", tmp_path / "people", "--seat", 9).stderr

@@ -7,6 +7,9 @@ import { personPicker } from "./picker.js";
 
 const clock = (seconds) => new Date(1000 * seconds).toISOString().slice(11, 19);
 
+/** The choices for the last recording, so that going back from the preview loses no name. */
+let kept = {};
+
 export async function recordingPage(root, signal, id) {
   const path = `drafts/${id}/recording`;
   let status = await get(path, signal);
@@ -36,12 +39,16 @@ export async function recordingPage(root, signal, id) {
   const found = await get(`${path}/people`, signal);
   const names = found.speakers.filter((name) => !found.labels.includes(name));
   const rank = (one) => (one.known || one.speaker ? 0 : one.maybe.length ? 1 : 2);
+  if (kept.id !== id) kept = { id, choices: new Map() };
   const cards = found.people
     .toSorted((one, other) => rank(one) - rank(other))
-    .map((one) => personCard(one, names, path, signal));
+    .map((one) => personCard(one, names, path, signal, kept.choices.get(one.key)));
+  signal.addEventListener("abort", () => {
+    for (const card of cards) kept.choices.set(card.choice().key, card.choice());
+  });
 
   async function preview() {
-    const people = cards.map((card) => card.naming()).filter(Boolean);
+    const people = cards.map((card) => naming(card.choice())).filter(Boolean);
     if (!people.length) throw new Error("Give at least one person a name.");
     await api("PUT", `${path}/people`, { people });
     location.hash = `#/draft/${id}`;
@@ -67,11 +74,15 @@ export async function recordingPage(root, signal, id) {
   );
 }
 
-/** `names` are the speakers who have a real name. The card's `naming` gives the operator's choice. */
-function personCard(person, names, path, signal) {
-  let known = person.known;
+/** `names` are the speakers who have a real name. The card's `choice` gives the operator's choice. */
+function personCard(person, names, path, signal, before) {
+  let known = before ? before.known : person.known;
   const spoken = names.includes(person.speaker) ? person.speaker : "";
-  const input = h("input", { value: known?.name ?? spoken, maxLength: 200, placeholder: "Skip" });
+  const input = h("input", {
+    value: before?.name ?? known?.name ?? spoken,
+    maxLength: 200,
+    placeholder: "Skip",
+  });
   input.setAttribute("list", "speakers");
   const faces = person.faces.map((face, at) =>
     checkbox(
@@ -81,7 +92,7 @@ function personCard(person, names, path, signal) {
         loading: "lazy",
       }),
       {
-        checked: true,
+        checked: !before?.leftOut.includes(face),
         value: face,
       },
     ),
@@ -96,7 +107,11 @@ function personCard(person, names, path, signal) {
     h("div.faces", faces),
     h(
       "div",
-      field(`Name of person ${person.key + 1}`, input, `On screen for ${clock(person.seen_s)}`),
+      field(
+        `Name of person ${person.key + 1}`,
+        input,
+        `On screen for ${clock(Math.ceil(person.seen_s))}`,
+      ),
       h(
         "div.actions",
         person.known && tag("In the gallery", "good"),
@@ -107,11 +122,15 @@ function personCard(person, names, path, signal) {
       ),
     ),
   );
-  card.naming = () => {
-    const name = input.value.trim();
+  card.choice = () => {
     const unticked = card.querySelectorAll("[type=checkbox]:not(:checked)");
-    const who = name === known?.name ? { person: known.id } : { name };
-    return name && { key: person.key, ...who, leave_out: [...unticked].map((one) => one.value) };
+    const leftOut = [...unticked].map((one) => one.value);
+    return { key: person.key, name: input.value.trim(), known, leftOut };
   };
   return card;
+}
+
+function naming({ key, name, known, leftOut }) {
+  const who = name === known?.name ? { person: known.id } : { name };
+  return name && { key, ...who, leave_out: leftOut };
 }

@@ -12,6 +12,8 @@ GOOD_SHARE = 0.95
 """Of the looks at enrolled people. Across days, `neural` names about this many from one photo."""
 POOR_SHARE = 0.8
 """Someone who is named in fewer of their usable looks should be enrolled again."""
+UNLIKE = 0.001
+"""Under this probability, it is likelier another person's face than a poor picture."""
 NOT_ENROLLED = "they have no usable face to be compared with; enrol them from a better photo"
 AT_THE_END = {
     Reason.PICTURE: "the face was taken for a picture; use a clip in which they move",
@@ -65,7 +67,9 @@ def verdict(report: Figures) -> str:
     wrong += sittings.get("misnamed", 0) + sittings.get("strangers_named", 0)
     named = f"{report['named']:.0%} of the looks at enrolled people were named"
     if wrong:
-        return f"Not ready. Wrong names: {wrong}. Enrol both people of each confused pair. {named}."
+        spelling = ", and check the folders' names" if report["not_in_gallery"] else ""
+        advice = f"Enrol both people of each confused pair{spelling}"
+        return f"Not ready. Wrong names: {wrong}. {advice}. {named}."
     if again:
         return f"Safe, but not complete. No name was wrong, and {named}. To enrol again: {again}."
     if report["named"] < GOOD_SHARE or sittings.get("named", 0) < sittings.get("enrolled", 0):
@@ -83,6 +87,8 @@ def _why_missed(trial: Trial, threshold: float) -> str:
     if rival := next((one for one in rivals if one != trial.person), None):
         return f"it also looks like {rival}; add photos of both"
     share = scores.of(trial.person)
+    if share < UNLIKE:
+        return "the face is not like their enrolled one; if others are in the picture, use --seat"
     return f"it matches their enrolled face too weakly ({share:.0%}); add a photo like this one"
 
 

@@ -40,9 +40,10 @@ def read_cues(files: SpeechFiles, note: Callable[[str], object] = lambda _: None
     """At least one of them has a speaker. `note` is told of all that will not be used."""
     name = files.subtitles.name
     if name.lower().endswith(LOG_SUFFIXES):
-        cues = parse_microphones(files.subtitles.content, name, files.encoding, files.starts_at)
+        content = files.subtitles.content
+        cues = parse_microphones(content, name, files.encoding, files.starts_at, note)
     elif files.starts_at:
-        raise SeatwiseError(f"--starts-at is for a microphone log, which {name} is not")
+        raise SeatwiseError(f"A start time (--starts-at) is for a microphone log, and not {name}")
     else:
         cues = parse_subtitles(_text(files.subtitles, files.encoding), name, note)
     if files.transcript:
@@ -55,7 +56,7 @@ def read_cues(files: SpeechFiles, note: Callable[[str], object] = lambda _: None
             "them (--transcript FILE), or a microphone log as CSV"
         )
     if nameless := sum(cue.speaker is None for cue in cues):
-        note(f"{name}: turns that name no one speaker in the picture: {nameless} of {len(cues)}.")
+        note(f"{name}: lines not used, since it is unclear who speaks: {nameless} of {len(cues)}.")
     return cues
 
 
@@ -63,4 +64,4 @@ def _text(file: TextFile, encoding: str) -> str:
     try:
         return decode(file.content, file.name, encoding)
     except WrongEncoding as error:
-        raise SeatwiseError(f"{error}, or give its own, such as --encoding cp1252") from None
+        raise SeatwiseError(f"{error}, or name its own (--encoding), such as cp1252") from None

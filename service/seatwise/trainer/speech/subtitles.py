@@ -11,13 +11,28 @@ from itertools import islice
 from seatwise.domain.errors import SeatwiseError
 from seatwise.domain.names import text_key
 from seatwise.trainer.speech.cues import Cue
-from seatwise.trainer.speech.labels import LabelledLine, parse_lines, speaker, spoken
+from seatwise.trainer.speech.labels import (
+    LabelledLine,
+    is_like_a_name,
+    parse_lines,
+    speaker,
+    spoken,
+)
 from seatwise.trainer.speech.timed_text import Subtitle, plain, subtitles_in
 
 VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]+)>")
-NEXT_SPEAKER = re.compile(r"(?=<v[\s.])|(?<=\s)(?=>>|&gt;&gt;)|(?<=[.!?])\s+(?=- ?[A-Z\[])")
+NEXT_SPEAKER = re.compile(
+    r"(?=<v[\s.])|(?<=\s)(?=>>|&gt;&gt;)"
+    r"|(?<=[.!?])(?<!\b[A-Z]{2}\.)(?<!\b[A-Z]\.)(?<!\bMRS\.)(?<!\bPROF\.)"
+    r"\s+(?=- ?[A-Z\[]|[A-Z][A-Z' -]{1,30}:\s)"
+)
+"""Where a row may go on with another speaker. A title such as "DR." ends no sentence."""
 MAX_PAUSE_S = 1.5
 """A sentence goes on into the next cue only across a pause shorter than this."""
+MAX_MARKED_PAUSE_S = 10
+"""The same in a file that marks every change of speaker, or after a name that stands alone."""
+MAX_DISTINCT_NAMES = 0.8
+"""As a share of a file's identifiers. With more, they only tell its subtitles apart."""
 WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]|\w+")
 """Scripts without spaces are compared sign by sign."""
 HEADING = re.compile(r"(?!(?:INT|EXT)\b)[^\W\d_][^:!?]{0,39}(?<![.,])")
@@ -40,20 +55,32 @@ def parse_subtitles(
         note(f"{source}: subtitles left out, since they do not end after they start: {timeless}.")
     rows = [[part for row in one.rows for part in _split(row)] for one in subtitles]
     texts = [plain(row) for own in rows for row in own]
-    tagged = any(one.name or any(map(VOICE.search, one.rows)) for one in subtitles)
-    # Where the format itself names speakers, a colon in the text is only a colon.
-    lines = iter(map(LabelledLine, texts) if tagged else parse_lines(texts, sum(map(bool, rows))))
+    lines = parse_lines(texts, sum(map(bool, rows)))
+    if sum(bool(line.speaker) for line in lines) < len(subtitles) / 2:
+        subtitles = _named_by_identifiers(subtitles)
+    if any(one.name or any(map(VOICE.search, one.rows)) for one in subtitles):
+        lines = list(map(LabelledLine, texts))  # the format names speakers, so a colon is a colon
     # Broadcast captions put this mark at every change of speaker.
     marks_turns = sum(text.startswith(">>") for text in texts) > 1
 
     cues: list[Cue] = []
+    remaining = iter(lines)
     for subtitle, own in zip(subtitles, rows, strict=True):
-        turns = _turns(subtitle, own, list(islice(lines, len(own))))
+        turns = _turns(subtitle, own, list(islice(remaining, len(own))))
         for turn, cue in zip(turns, _share_time(subtitle, turns), strict=True):
-            if cues and not turn.starts_turn and (marks_turns or _goes_on(cues[-1], cue)):
+            if cues and not turn.starts_turn and _goes_on(cues[-1], cue, marks_turns):
                 cue = replace(cue, speaker=cues[-1].speaker)
             cues.append(cue)
-    return cues
+    return [cue for cue in cues if cue.text]
+
+
+def _named_by_identifiers(subtitles: list[Subtitle]) -> list[Subtitle]:
+    """WebVTT wants each identifier to be unique, so names that keep coming back are speakers."""
+    names = [one.identifier if is_like_a_name(one.identifier) else "" for one in subtitles]
+    used = list(filter(None, names))
+    if len(set(used)) > MAX_DISTINCT_NAMES * len(used):
+        return subtitles
+    return [replace(one, name=one.name or name) for one, name in zip(subtitles, names, strict=True)]
 
 
 def _split(row: str) -> list[str]:
@@ -71,11 +98,13 @@ def _turns(
             turns.append(line)
         else:
             turns[-1] = replace(turns[-1], text=f"{turns[-1].text} {line.text}")
-    return [replace(turn, text=words) for turn in turns if (words := spoken(turn.text))]
+    # A turn without words still ends the one before.
+    turns = [replace(turn, text=spoken(turn.text)) for turn in turns]
+    return [turn for turn in turns if turn.text or turn.starts_turn]
 
 
 def _share_time(subtitle: Subtitle, turns: Sequence[LabelledLine]) -> Iterator[Cue]:
-    letters, done = sum(len(turn.text) for turn in turns), 0
+    letters, done = sum(len(turn.text) for turn in turns) or 1, 0
     for turn in turns:
         start_s, end_s = (
             subtitle.start_s + (subtitle.end_s - subtitle.start_s) * at / letters
@@ -85,7 +114,9 @@ def _share_time(subtitle: Subtitle, turns: Sequence[LabelledLine]) -> Iterator[C
         done += len(turn.text)
 
 
-def _goes_on(before: Cue, cue: Cue) -> bool:
+def _goes_on(before: Cue, cue: Cue, marks_turns: bool) -> bool:
+    if marks_turns or not before.text:
+        return cue.start_s - before.end_s < MAX_MARKED_PAUSE_S
     unfinished = before.text.endswith(("...", "…")) or before.text[-1] not in '.!?"'
     midway = cue.text[0].islower() or cue.text.startswith(("...", "…"))
     return unfinished and midway and cue.start_s - before.end_s < MAX_PAUSE_S
