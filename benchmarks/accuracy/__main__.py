@@ -189,7 +189,9 @@ def one_camera():
     pairs = describe("sface", everyone(DATA, "congress"))
     pairs = {k: v[:2] for k, v in pairs.items() if len(v) > 1 and all(x is not None for x in v[:2])}
     room = describe("sface", everyone(DATA, "london"))
-    print(f"\nOld portraits named: {cameras.old_portraits('sface', room, pairs)} of {len(pairs)}")
+    for at_seats, origin in ((True, "the seats"), (False, "files")):
+        named = cameras.old_portraits("sface", room, pairs, at_seats)
+        print(f"\nOld portraits named, with the others from {origin}: {named} of {len(pairs)}")
 
 
 def groups():

@@ -102,13 +102,14 @@ def rooms(features, people, photos, draws, at_seats):
     return counts.tolist()
 
 
-def old_portraits(features, room, portraits):
-    """How many people with one old portrait are named in a gallery that is from the seats."""
+def old_portraits(features, room, portraits, at_seats=True):
+    """How many people with one old portrait are named in a gallery that is from one camera."""
     gallery, named = first_photos(room, list(room)), 0
     fingerprint = engine_for(features).fingerprint
+    seats = room if at_seats else ()
     for label, (old, new) in portraits.items():
         classifier = classifier_of(
-            fingerprint, Config().recognition, gallery | {label: [old]}, room
+            fingerprint, Config().recognition, gallery | {label: [old]}, seats
         )
         others = [own[1:2] for own in islice(room.values(), ENROLLED_SITTERS)]
         named += seated(features, classifier, [*others, [new]])[-1] == {label}

@@ -45,6 +45,11 @@ HARD_FOR_CLASSIC = {
     "a screen's first looks match better than the sitter's": ("a_screen_shows_the_speaker", 11005),
     "only the screen is recognised": ("a_screen_shows_the_speaker", 11013),
     "the wall matches a sitter who walked off": ("a_close_sitter_is_followed_by_a_far_one", 11016),
+    "one look joins a newcomer to someone who leant in": (
+        "someone_leans_over_a_sitter_who_has_not_looked_up_yet",
+        13008,
+    ),
+    "an undetected newcomer follows a sitter": ("two_people_change_cameras", 13000),
 }
 
 

@@ -116,6 +116,11 @@ def test_a_sitter_who_cannot_be_checked_is_withheld_and_stays_seated(hall):
     assert hall[1] == "a"
 
 
+def test_movement_in_a_view_that_shows_nothing_of_the_sitter_withholds_their_name(hall):
+    hall.stay(observation(1, moving=True), 3)
+    assert (hall.record(1).person_id, hall.record(1).seated_id) == (None, "a")
+
+
 def test_only_a_lasting_vacancy_frees_a_seat(hall):
     for _ in range(3):
         hall.vacate(1, 3)

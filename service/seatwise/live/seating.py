@@ -58,6 +58,8 @@ class Seating:
             tracks = cameras.get(camera.key) or CameraTracks(self._rules, self._picture_check)
             self._cameras[camera.key] = tracks
             self._tracks |= dict.fromkeys(camera.seat_ids, tracks)
+        for seat_id in by_seat.keys() - self._tracks.keys():
+            self._matches.note(seat_id, None)
         for seat_id in by_seat.keys() & self._tracks.keys():
             if sitter := self.room.seats[seat_id].sitter:
                 self._tracks[seat_id].take_over(by_seat[seat_id], sitter.face.id)

@@ -48,7 +48,7 @@ class Finding(StrEnum):
     SITTER_ASIDE = "sitter_aside"
     BODY = "body"
     MOVEMENT = "movement"
-    """Something moves, but it is not known what the sitter's body looks like."""
+    """Something moves, in a view in which it is not known what the sitter's body looks like."""
     UNCLEAR_FACE = "unclear_face"
     """The face in the seat may be the sitter's or another's."""
     RIVAL = "rival"
@@ -69,7 +69,7 @@ _WATCHED = _ALWAYS | {
     Finding.NO_PICTURE: Presence.UNWATCHED,
     Finding.NOTHING: Presence.MISSING,
     Finding.BODY: Presence.HIDDEN,
-    Finding.MOVEMENT: Presence.HIDDEN,
+    Finding.MOVEMENT: Presence.DOUBTED,
     Finding.UNCLEAR_FACE: Presence.DOUBTED,
     Finding.RIVAL: Presence.DOUBTED,
 }
