@@ -6,7 +6,7 @@ from tests.harness import Site
 
 def test_a_roster_is_previewed_stored_changed_exported_and_purged(tmp_path, models):
     (tmp_path / "roster.csv").write_text("Name,Id\nZoë Example,1\nSecond Example,2\n")
-    (tmp_path / "photos.zip").write_bytes(zipped({"1.pgm": photo(0), "2.pgm": photo(0, 1)}))
+    (tmp_path / "photos.zip").write_bytes(zipped({"1.pgm": photo(0), "2.pgm": photo(0, 2)}))
     command = "enroll-roster", "../roster.csv", "../photos.zip"
     with Site(tmp_path / "site") as site:
         unanswered = site.run(*command, input="")

@@ -92,7 +92,7 @@ class Namings(StrictModel):
 
 def routes(recordings: Recordings, data_dir: Path) -> APIRouter:
     router = APIRouter(prefix="/api/v1", tags=["enrolment"], dependencies=OPERATORS)
-    uploading = draft_step(Action.UPLOAD_RECORDING, Logged.ONCE)
+    uploading = draft_step(Action.UPLOAD_RECORDING)
 
     @router.get("/recordings")
     async def list_recordings() -> list[RecordingStatus]:
@@ -133,7 +133,7 @@ def routes(recordings: Recordings, data_dir: Path) -> APIRouter:
         findings = recordings.findings(draft)
         return PeopleInRecording.of(findings, await recordings.known_people(findings))
 
-    @router.put("/drafts/{draft}/recording/people", **draft_step(Action.EDIT_DRAFT, Logged.ONCE))
+    @router.put("/drafts/{draft}/recording/people", **draft_step(Action.EDIT_DRAFT))
     async def name_people_in_recording(draft: Id, body: Namings) -> None:
         """They become the draft's entries. Preview and store it as any other."""
         await recordings.name_people(draft, body.people)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from seatwise.capture.buffers import Frame, FrameBuffer, JpegBuffer, PacketCue
-from seatwise.capture.display import Display
+from seatwise.capture.display import VideoDisplay
 from seatwise.config.seats import CameraConfig
 from seatwise.domain.picture import RotatedPicture
 
@@ -36,7 +36,7 @@ class Camera(ABC):
         self.relaxed = False
         """Set it while pictures may come a fraction of a second late, if that is cheaper."""
         self._cue = cue
-        self._display: Display | None = None
+        self._display: VideoDisplay | None = None
         """What a file says about showing it. A stream has only its codec's pixel shape."""
         self._fault: str | None = None
         self._heard_at = time.monotonic()
@@ -70,7 +70,7 @@ class Camera(ABC):
         frame = self.buffer.frame(now, max_age_s)
         if frame is None:
             return None
-        shown = (self._display or Display(frame.pixel_shape)).show(frame.picture)
+        shown = (self._display or VideoDisplay(frame.pixel_shape)).show(frame.picture)
         return replace(frame, picture=RotatedPicture(shown, self.config.rotation))
 
     @abstractmethod

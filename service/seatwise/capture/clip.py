@@ -11,7 +11,7 @@ from av.format import Flags
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
-from seatwise.capture.display import Display
+from seatwise.capture.display import VideoDisplay
 from seatwise.capture.pictures import MAX_PIXELS, VideoPicture
 from seatwise.domain.errors import Refused
 from seatwise.domain.picture import Picture
@@ -77,16 +77,16 @@ def read_clip(path: Path, every_s: float = 0.0) -> Iterator[tuple[float, Picture
     with open_clip(path) as stream:
         timeline, display, due_s = Timeline(stream), None, 0.0
         for frame in _frames(stream):
-            display = display or Display.of(stream, frame)
+            display = display or VideoDisplay.of(stream, frame)
             if (time_s := timeline.seconds(frame.pts)) >= due_s - 1e-3:
                 due_s = time_s + every_s
                 yield time_s, display.show(VideoPicture(frame))
 
 
-def display_of(path: Path) -> Display:
+def display_of(path: Path) -> VideoDisplay:
     with open_clip(path) as stream:
         for frame in _frames(stream):
-            return Display.of(stream, frame)
+            return VideoDisplay.of(stream, frame)
     raise Refused("it has no pictures; use another file")
 
 

@@ -17,7 +17,7 @@ MAX_STRETCH = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Display:
+class VideoDisplay:
     """What a file or a stream says about showing its pictures, in the order in which it is done."""
 
     pixel_shape: float = 1.0
@@ -27,7 +27,7 @@ class Display:
     """In degrees, clockwise."""
 
     @classmethod
-    def of(cls, stream: VideoStream, first: av.VideoFrame) -> Display:
+    def of(cls, stream: VideoStream, first: av.VideoFrame) -> VideoDisplay:
         """The container's pixel shape overrules the codec's, as it does in FFmpeg's player."""
         shape = pixel_shape_of(stream, stream.codec_context)
         matrix = first.side_data.get("DISPLAYMATRIX")

@@ -32,7 +32,7 @@ class Recordings:
 
     def __init__(self, live: LiveRoom, recogniser: Recogniser, drafts: OpenDrafts) -> None:
         self._live, self._recogniser, self._drafts = live, recogniser, drafts
-        self._task: asyncio.Task[None] | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
         self._checking = asyncio.Lock()
 
     def all(self) -> dict[str, OpenRecording]:
@@ -55,7 +55,7 @@ class Recordings:
         opened = self._drafts.idle(draft_id)
         if opened.draft.of_one or opened.recording:
             raise SeatwiseError("This draft is in use. Start a new one for the recording.")
-        if self._task and not self._task.done():
+        if any(not (one.findings or one.fault) for one in self.all().values()):
             raise SeatwiseError("Another recording is being examined. Wait for it, or cancel it.")
         return opened
 
@@ -75,7 +75,8 @@ class Recordings:
         video.flush()
         opened.recording = OpenRecording(name)
         work = self._examine(opened, opened.recording, os.dup(descriptor))
-        self._task = asyncio.create_task(work)
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._tasks.discard)
 
     async def known_people(self, findings: Findings) -> list[Person | None]:
         """For each person in the recording: whom the gallery takes them for."""

@@ -16,6 +16,7 @@ from seatwise.domain.people import Vector, Vectors
 from seatwise.recognition.face_history import (
     HOPELESS,
     MIN_QUALITY,
+    PROMISING,
     FaceHistory,
     NamingRules,
     Resemblance,
@@ -232,7 +233,7 @@ class CameraTracks:
         in_view, unclear = self._in_view(), set()
         # One look's likeness to an earlier face counts for less than a new face's own first match.
         first_looks = track.face.window.average()
-        known_as = None if track.face.person_id else first_looks.decide(self._rules.threshold)
+        known_as = None if track.face.person_id else first_looks.decide(PROMISING)
         for face in sorted(self._faces.values(), key=lambda one: -self._seen_at.get(one.id, 0)):
             if face not in in_view and not _are_two_names(known_as, face.person_id):
                 resemblance = face.compare(look)

@@ -36,7 +36,7 @@ NOBODY = re.compile(
 )
 AFTER_NAME = re.compile(r"(?:[(\[|,]| [-/\u2013] ).*")
 """What a display name may add, such as a country or a department."""
-TWO_SPEAKERS = re.compile(r"\S\S(?: (?:&|and|et|und|en) |/)\S\S")
+TWO_SPEAKERS = re.compile(r"\S\S (?:&|and|et|und|en) \S\S|\w\w/\w\w")
 MAX_WORDS = 8
 
 
