@@ -16,7 +16,7 @@ from tests.cutouts import people
 from tests.playback import Playback, judge
 from tests.stories import STORIES, compose
 
-TUNING_SEEDS = 14_000
+TUNING_SEEDS = 15_000
 """Rules and constants were chosen on seeds under this. Figures use none of those."""
 
 engine_of = cache(load_engine)

@@ -60,8 +60,15 @@ def test_classic_gives_no_wrong_name_when(data, classic, case):
     assert judge(Playback(data, classic, everyone, scene).run()).wrong_names == []
 
 
-def test_a_bowed_head_that_is_missed_after_a_calm_wait_keeps_its_name(data, neural):
-    scene = compose(data, everyone := people(data), "the_camera_is_knocked", 12004)
+HARD_FOR_NEURAL = {
+    "a bowed head is missed after a calm wait": ("the_camera_is_knocked", 12004),
+    "the wall matches an outline after a restart": ("the_sitter_leaves_during_a_restart", 14007),
+}
+
+
+@pytest.mark.parametrize("case", HARD_FOR_NEURAL)
+def test_neural_is_right_when(data, neural, case):
+    scene = compose(data, everyone := people(data), *HARD_FOR_NEURAL[case])
     assert judge(Playback(data, neural, everyone, scene).run()).misses == []
 
 

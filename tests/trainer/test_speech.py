@@ -269,6 +269,10 @@ def test_the_transcript_of_something_else_is_refused(read):
             "4,Speaker B,on,0\n6,Speaker B,off,2\n",
             None,
         ),
+        (
+            "time,name,mic\n1,Speaker Å,unmuted\n3.5,Speaker Å,muted\n4,Speaker B,1\n6,Speaker B,0",
+            None,
+        ),
         ("Nom;Début;Fin\nSpeaker Å;1;3,5\nSpeaker B;4;6\n", None),
         ("Voornaam;Naam;Begin (ms);Duur (ms)\nSpeaker;Å;1000;2500\nSpeaker;B;4000;2000\n", None),
         (

@@ -144,9 +144,8 @@ def _take_databases(folder: Path, ours: Gallery | None, data_dir: Path, history:
                 before = {person.id: person for person in ours.people()}
                 _copy_tables(connection, with_audit=history)
                 for person in ours.people():
-                    if (
-                        wished := with_later_wishes(person, before.get(person.id, person))
-                    ) != person:
+                    wished = with_later_wishes(person, before.get(person.id, person))
+                    if wished != person:
                         ours.save(wished)
                 erasure.erase_audit_values(ours)
                 ours.note_erasure()

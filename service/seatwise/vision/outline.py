@@ -3,6 +3,7 @@
 Without it, a new worker or a restarted service could not tell who is looking down, if anyone.
 """
 
+import math
 import struct
 from dataclasses import astuple
 
@@ -10,25 +11,30 @@ import cv2
 import numpy as np
 
 from seatwise.domain.picture import Box, Image, Picture
-from seatwise.vision.appearance import Scene
+from seatwise.vision.appearance import SCENE_CELLS, Scene
 from seatwise.vision.upper_body import UpperBodyTemplate
 
-HEAD = struct.Struct("<2I4fI")
-"""The picture's size, the face's box, and the length of the first of two JPEGs."""
+GRID = SCENE_CELLS[::-1]
+HEAD = struct.Struct(f"<2I4fI{math.prod(GRID) // 8}s")
+"""The picture's size, the face's box, the length of the first of two JPEGs, and a bit for each cell
+of the scene that may show the sitter."""
 FULL_COLOUR = (cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
 
 
 def pack(body: UpperBodyTemplate) -> bytes:
     parts = body.scene.cells, body.image
     cells, image = (cv2.imencode(".jpg", one, FULL_COLOUR)[1].tobytes() for one in parts)
-    return HEAD.pack(*body.scene.size, *astuple(body.face), len(cells)) + cells + image
+    foreground = np.packbits(np.ones(GRID, bool) if body.foreground is None else body.foreground)
+    head = HEAD.pack(*body.scene.size, *astuple(body.face), len(cells), foreground.tobytes())
+    return head + cells + image
 
 
 def unpack(outline: bytes) -> UpperBodyTemplate:
-    width, height, x, y, across, down, split = HEAD.unpack_from(outline)
+    width, height, x, y, across, down, split, bits = HEAD.unpack_from(outline)
     jpegs = np.frombuffer(outline, np.uint8, offset=HEAD.size)
     scene, body = (_Remembered(width, height, jpeg) for jpeg in (jpegs[:split], jpegs[split:]))
-    return UpperBodyTemplate(body, Box(x, y, across, down), Scene(scene))
+    foreground = np.unpackbits(np.frombuffer(bits, np.uint8)).reshape(GRID).astype(bool)
+    return UpperBodyTemplate(body, Box(x, y, across, down), Scene(scene), foreground)
 
 
 class _Remembered(Picture):

@@ -65,7 +65,7 @@ class UpperBodyTemplate:
         self, picture: Picture, face: Box, scene: Scene, foreground: NDArray[np.bool_] | None = None
     ) -> None:
         """`foreground` has the cells of the scene that may show the sitter, and not the room."""
-        self.face, self.scene, self._foreground = face, scene, foreground
+        self.face, self.scene, self.foreground = face, scene, foreground
         self._taken_at, self._bounds = face, picture.bounds
         self.image = self._cut(picture, 0)
         self._resting: Image | None = None
@@ -138,13 +138,13 @@ class UpperBodyTemplate:
         return clear
 
     def _in_foreground(self) -> NDArray[np.bool_]:
-        if self._foreground is None:
+        if self.foreground is None:
             return np.ones(_DOWN.shape, bool)
-        (x, y), (rows, columns) = self._taken_at.centre, self._foreground.shape
+        (x, y), (rows, columns) = self._taken_at.centre, self.foreground.shape
         across = (x + _ACROSS * self.face.size) * columns / self._bounds.width
         down = (y + _DOWN * self.face.size) * rows / self._bounds.height
         cells = down.clip(0, rows - 1).astype(int), across.clip(0, columns - 1).astype(int)
-        return np.asarray(self._foreground[cells])
+        return np.asarray(self.foreground[cells])
 
     def _has_same_clothes(self, picture: Picture, clear: NDArray[np.bool_]) -> bool:
         chest = clear & (self._masks[1] > 0) & (abs(_ACROSS) < 0.75) & (_DOWN < 1.9)

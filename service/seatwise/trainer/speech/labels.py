@@ -36,7 +36,7 @@ NOBODY = re.compile(
 )
 AFTER_NAME = re.compile(r"(?:[(\[|,]| [-/\u2013] ).*")
 """What a display name may add, such as a country or a department."""
-TWO_SPEAKERS = re.compile(r"\S\S (?:&|and|et|und|en) \S\S|\w\w/\w\w")
+TWO_SPEAKERS = re.compile(r"\S\S (?:&|and|et|und|en|AND|ET|UND|EN) \S\S|\w\w/\w\w")
 MAX_WORDS = 8
 
 
@@ -87,7 +87,7 @@ def speaker(label: str) -> str | None:
     if any(UNSEEN.search(aside) for aside in ASIDE.findall(label)):
         return None
     name = " ".join(ASIDE.sub(_unless_direction, label).split())
-    nobody = NOBODY.fullmatch(text_key(name)) or TWO_SPEAKERS.search(own_name(text_key(name)))
+    nobody = NOBODY.fullmatch(text_key(name)) or TWO_SPEAKERS.search(own_name(name))
     return name if name and not nobody else None
 
 

@@ -47,13 +47,14 @@ TIME = re.compile(
 )
 MICROPHONE = r"(?:(?:mic|mic[rk]\w*|mikro\w*|speaker|speech|speaking|turned|switched) )?"
 ON = re.compile(
-    MICROPHONE + r"(?:on|start(?:ed)?|open(?:ed)?|active|1|true|aan|ein|an|actif|allume|ouvert)"
+    MICROPHONE + r"(?:on|start(?:ed)?|open(?:ed)?|active|1|true|unmuted?|aan|ein|an|actif"
+    r"|allume|ouvert)"
 )
 OFF = re.compile(
     MICROPHONE + r"(?:off|stop(?:ped)?|end(?:ed)?|closed?|inactive|0|false|uit|aus|inactif"
-    r"|desactive|eteint|ferme)"
+    r"|muted?|desactive|eteint|ferme)"
 )
-NOT_SPEECH = re.compile(r"request|mute|wait|queue|demande|verzoek|wortmeldung")
+NOT_SPEECH = re.compile(r"request|wait|queue|demande|verzoek|wortmeldung")
 THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 LONGEST_USUAL_TURN_S = 1800
 DAY_S = 86_400
@@ -150,10 +151,10 @@ class _Clock:
             return _seconds(match, time_of_day=False) * unit_s
         if self._of_day and ":" not in cell:
             raise self.fault(row, f"'{cell}' is no time of day like --starts-at; write 09:30:00")
-        # The date is ignored, and the nearer way round midnight is the right one.
         if numbers := re.findall(r"\d{1,4}", match["date"] or row.cells.get("date", "")):
             date = tuple(sorted(int(number) % 100 for number in numbers))
             self._by_date[date].append(_seconds(match, time_of_day=True))
+        # The nearer way round midnight is the right one.
         since_s = _seconds(match, time_of_day=True) * unit_s - self._zero_s
         return (since_s + DAY_S / 2) % DAY_S - DAY_S / 2
 

@@ -16,7 +16,7 @@ from seatwise.domain.errors import SeatwiseError
 
 TIME = r"(-)?(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[.,:](\d{1,9}))?"
 TIMING = re.compile(rf"\s*{TIME}\s*(?P<arrow>[^\w\s:][^\w:]{{0,5}}?)\s*{TIME}(?:\s.*)?")
-LIKE_A_TIMING = re.compile(r"\s*\S*\d:\d\S*\s*-->")
+LIKE_A_TIMING = re.compile(r"\s*\S*\d ?: ?\d\S*[\d ,.:]*-->")
 COMMENT = re.compile(r"^(?:NOTE|STYLE|REGION)(?:\s|$)")
 MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|<[\d:.]+>|\{[^{}]*\}|[\u200e\u200f\u202a-\u202e]")
 """Tags, and the marks that set the direction of writing."""
