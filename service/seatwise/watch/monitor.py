@@ -15,6 +15,9 @@ from seatwise.vision.observer import CameraObserver, LookTools
 
 CHANGE_GAP_S = 0.8
 """Packet sizes may bring a look forward only this often, which limits the cost of a busy scene."""
+GAP_GROWTH, MAX_CHANGE_GAP_S = 8, 30.0
+"""While a sitter stays, each such look was a false alarm, so the next must wait longer. Some
+streams raise one every few seconds. A change that is passed over shows at the next regular look."""
 CALM_FROM_S = 0.75
 """Looks at least this far apart wait for keyframes."""
 UNDECODABLE_S = 12
@@ -41,6 +44,7 @@ class CameraMonitor:
         self._looked_at = self._hurried_at = self._retry_at = -math.inf
         self._pictured_at = time.monotonic()
         self._cheap_at = self._change_at = math.inf
+        self._change_gap_s = CHANGE_GAP_S
 
     def set_seats(self, config: CameraConfig, outlines: Mapping[int, bytes]) -> None:
         """It takes effect at the next look."""
@@ -54,24 +58,29 @@ class CameraMonitor:
         if attention.urgent and not self.attention.urgent:
             self.camera.retry_now()
         self.attention = attention
+        if attention.look_every_s < CALM_FROM_S or not attention.occupied:
+            self._change_gap_s = CHANGE_GAP_S
         self.camera.relaxed = attention.look_every_s >= CALM_FROM_S and not attention.urgent
         self._wake()
 
     def plan(self) -> float:
         """When the next look should be."""
         regular = min(self._looked_at + self._gaps()[1], self._cheap_at)
-        hurried = max(self._change_at, self._hurried_at + CHANGE_GAP_S)
-        return min(max(regular, self._retry_at), hurried)
+        return min(max(regular, self._retry_at), self._hurried_due())
 
     def look(self, now: float, full: bool) -> Observation | None:
         """None if there is no new picture yet. A `full` node takes older, cheaper pictures."""
         every_s, config = self.attention.look_every_s, self.config
         self._observer.set_seats(config, self._outlines)
-        if self._change_at <= now:
+        if self._hurried_due() <= now:
             self._hurried_at = now
+            if self.attention.sitter is not None and every_s >= CALM_FROM_S:
+                self._change_gap_s = min(GAP_GROWTH * self._change_gap_s, MAX_CHANGE_GAP_S)
         self._cheap_at = self._change_at = math.inf
 
         problem, frame = self.camera.problem(now), None
+        if problem:
+            self._change_gap_s = CHANGE_GAP_S
         if problem is None and self.attention.paused and not self.attention.preview:
             self._looked_at = self._pictured_at = now
             return self._observer.without_picture()
@@ -100,6 +109,9 @@ class CameraMonitor:
         self._retry_at = now + IDLE_S
         problem = f"{self.config.source} sends pictures that cannot be used; check its settings"
         return self._observer.without_picture(problem)
+
+    def _hurried_due(self) -> float:
+        return max(self._change_at, self._hurried_at + self._change_gap_s)
 
     def _gaps(self) -> tuple[float, float]:
         """How soon after a look a keyframe brings the next, and when the next comes without one.
