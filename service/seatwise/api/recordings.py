@@ -32,9 +32,7 @@ class RecordingStatus(BaseModel):
 
     @classmethod
     def of(cls, draft: str, recording: OpenRecording) -> RecordingStatus:
-        state: Literal["working", "done", "failed"]
-        state = "failed" if recording.fault else "done" if recording.findings else "working"
-        return cls(draft=draft, name=recording.name, state=state, fault=recording.fault)
+        return cls(draft=draft, name=recording.name, state=recording.state, fault=recording.fault)
 
 
 class KnownPerson(BaseModel):

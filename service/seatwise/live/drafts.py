@@ -74,6 +74,10 @@ class OpenRecording:
     findings: Findings | None = None
     fault: str | None = None
 
+    @property
+    def state(self) -> Literal["working", "done", "failed"]:
+        return "failed" if self.fault else "done" if self.findings else "working"
+
 
 @dataclass(slots=True)
 class OpenDraft:

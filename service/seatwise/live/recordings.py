@@ -55,7 +55,7 @@ class Recordings:
         opened = self._drafts.idle(draft_id)
         if opened.draft.of_one or opened.recording:
             raise SeatwiseError("This draft is in use. Start a new one for the recording.")
-        if any(not (one.findings or one.fault) for one in self.all().values()):
+        if any(one.state == "working" for one in self.all().values()):
             raise SeatwiseError("Another recording is being examined. Wait for it, or cancel it.")
         return opened
 
